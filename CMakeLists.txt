@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.18)
+project(trotter VERSION 0.1.0 LANGUAGES C CXX)
+
+set(TROTTER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(TROTTER_WERROR "Treat warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_C_FLAGS_RELEASE "-O3 -g1")
+set(CMAKE_CXX_FLAGS_RELEASE "-O3 -g1 -DNDEBUG")
+set(CMAKE_C_FLAGS_DEBUG "-O1 -g")
+
+add_compile_definitions(_GNU_SOURCE TROTTER_VERSION="${PROJECT_VERSION}")
+# Java never fuses a multiplication with an addition, so neither may we.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers
+                    -ffp-contract=off -fno-math-errno
+                    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_options(-march=x86-64-v2)
+endif()
+if(TROTTER_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(TROTTER_SANITIZE)
+  add_compile_options(-fsanitize=${TROTTER_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${TROTTER_SANITIZE})
+endif()
+add_link_options(-Wl,--as-needed)
+
+find_package(Threads REQUIRED)
+find_package(BZip2 REQUIRED)
+find_package(dragonbox REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 gmp liblz4 libpcre2-8 zlib)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cc)
+list(FILTER sources EXCLUDE REGEX "/src/cli/")
+add_library(engine STATIC ${sources})
+target_include_directories(engine PUBLIC src)
+target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Threads::Threads m ${CMAKE_DL_LIBS}
+                             PRIVATE dragonbox::dragonbox)
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(trotter ${command_sources})
+target_link_libraries(trotter PRIVATE engine)
+
+# Each file in tests/unit is a program of its own; `make test` builds them.
+file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)
+add_custom_target(unit-tests)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE engine cmocka)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
+  add_dependencies(unit-tests ${name})
+endforeach()

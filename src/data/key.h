@@ -1,0 +1,82 @@
+/* The one encoding of keys, for sorting, grouping and joining.
+ *
+ * Keys compare as unsigned bytes in the order of their values, and are equal exactly when their
+ * values are: NaN equals itself and comes last, 1.5 equals 1.50, and datetimes go by instant.
+ *
+ * Null is the smallest value, and its encoding holds a tag. Each input of a JOIN or COGROUP has its
+ * own, so keys that hold a null never meet across inputs, and no operator has to test for them. */
+#pragma once
+
+#include "base/sort.h"
+#include "data/vector.h"
+
+enum { KEY_INLINE_BYTES = 15, KEY_IS_LONG = 0xff, KEY_MOST_TAGS = 127 };
+
+/* A short key is held in place, padded with zeros, with its size in the last byte; so most keys
+ * compare and hash as two words. A long one is a pointer, a size and KEY_IS_LONG. */
+typedef struct {
+    union {
+        uint64_t low;
+        const char *data;
+    };
+    uint64_t high;
+} Key;
+
+static inline bool key_is_long(Key key) { return key.high >> 56 == KEY_IS_LONG; }
+
+static inline Str key_bytes(const Key *key)
+{
+    return key_is_long(*key) ? (Str){key->data, (uint32_t)key->high}
+                             : (Str){(const char *)key, key->high >> 56};
+}
+
+/* Masks that keep the first n bytes of two words. */
+extern const uint64_t key_masks[KEY_INLINE_BYTES + 1][2];
+
+/* A long key stays a view of `bytes`, which must be padded. */
+static ALWAYS_INLINE Key key_of_bytes(Str bytes)
+{
+    if (bytes.size > KEY_INLINE_BYTES)
+        return (Key){.data = bytes.data, .high = bytes.size | (uint64_t)KEY_IS_LONG << 56};
+    return (Key){.low = load64(bytes.data) & key_masks[bytes.size][0],
+                 .high = (load64(bytes.data + 8) & key_masks[bytes.size][1]) | (uint64_t)bytes.size
+                                                                                   << 56};
+}
+
+static ALWAYS_INLINE bool key_equal(Key a, Key b)
+{
+    if (a.high != b.high)
+        return false;
+    return a.low == b.low || (key_is_long(a) && memcmp(a.data, b.data, (uint32_t)a.high) == 0);
+}
+
+static inline int key_compare(const Key *a, const Key *b)
+{
+    return str_compare(key_bytes(a), key_bytes(b));
+}
+
+/* A SortKeyOf for references to keys. */
+Str key_sort_bytes(const void *key);
+
+/* The key of each row of `parts`. `descending` has a flag for each part, or is NULL. */
+Key *keys_encode(Arena *arena, Vector *const *parts, size_t part_count, size_t count,
+                 const bool *descending, uint8_t null_tag);
+/* All 64 bits are well mixed. */
+uint64_t *keys_hash(Arena *arena, const Key *keys, size_t count);
+
+/* Whether the key tells all there is to know of a value. If not, the value must travel with it. */
+bool key_is_reversible(const Type *type);
+/* The first `wanted` parts of ascending keys whose types are all reversible. Text may be a view of
+ * `keys` or of what they point to. */
+void keys_decode(Arena *arena, const Key *keys, size_t count, const Field *parts, size_t part_count,
+                 size_t wanted, Vector **columns);
+
+/* The order of two values of any kinds, by their keys. */
+int value_compare(Arena *arena, Value a, Value b);
+
+/* A word that orders doubles as keys do. */
+static inline uint64_t double_order(double value)
+{
+    uint64_t bits = value == value ? load64(&value) : 0x7ff8000000000000;
+    return bits ^ ((uint64_t)((int64_t)bits >> 63) | (uint64_t)1 << 63);
+}

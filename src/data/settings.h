@@ -1,0 +1,26 @@
+/* What the command line and SET have chosen. */
+#pragma once
+
+#include "data/zone.h"
+
+typedef struct {
+    const char *key, *value;
+} Property;
+
+typedef struct {
+    size_t threads;
+    size_t memory_bytes;
+    size_t batch_rows;  /* in a full batch */
+    size_t piece_bytes; /* of input that a thread takes at a time */
+    bool strict;        /* notes are errors */
+    bool lenient;       /* Pig's unsafe results are notes, not errors */
+    int64_t start_millis;
+    LIST(Property) properties;
+} Settings;
+
+Settings settings_default(void);
+void settings_set(Arena *arena, Settings *settings, const char *key, const char *value);
+/* NULL if it is not set. */
+const char *settings_get(const Settings *settings, const char *key);
+/* The zone of a datetime that names none. */
+Zone settings_zone(const Settings *settings);

@@ -1,0 +1,120 @@
+#include "data/zone.h"
+
+#include <glib.h>
+#include <pthread.h>
+
+enum { MOST_ZONES = 2048 /* the database has about 600 */, DAY_MILLIS = 86400000 };
+
+static GTimeZone *named_zones[MOST_ZONES];
+static size_t named_count;
+static pthread_mutex_t named_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static GTimeZone *named(Zone zone) { return named_zones[zone - FIRST_NAMED_ZONE]; }
+
+/* Takes over `loaded`, which may be NULL. */
+static bool intern(GTimeZone *loaded, Zone *zone)
+{
+    if (!loaded)
+        return false;
+    const char *id = g_time_zone_get_identifier(loaded);
+    bool is_utc = strcmp(id, "UTC") == 0 || strcmp(id, "Etc/UTC") == 0;
+    pthread_mutex_lock(&named_lock);
+    size_t index = 0;
+    while (index < named_count && strcmp(g_time_zone_get_identifier(named_zones[index]), id) != 0)
+        index++;
+    if (!is_utc && index == named_count && index < MOST_ZONES)
+        named_zones[named_count++] = loaded;
+    else
+        g_time_zone_unref(loaded);
+    pthread_mutex_unlock(&named_lock);
+    *zone = is_utc ? ZONE_UTC : FIRST_NAMED_ZONE + (Zone)index;
+    return index < MOST_ZONES;
+}
+
+static bool take_two_digits(Str *text, int most, int *value)
+{
+    if (text->size < 2 || !is_digit(text->data[0]) || !is_digit(text->data[1]))
+        return false;
+    *value = (text->data[0] - '0') * 10 + text->data[1] - '0';
+    *text = str_from(*text, 2);
+    return *value <= most;
+}
+
+bool zone_take_offset(Str *text, Zone *zone)
+{
+    if (!text->size)
+        return false;
+    char sign = text->data[0];
+    int hours = 0, minutes = 0;
+    Str rest = str_from(*text, 1);
+    if ((sign | 0x20) != 'z') {
+        if ((sign != '+' && sign != '-') || !take_two_digits(&rest, 23, &hours))
+            return false;
+        size_t colon = rest.size && rest.data[0] == ':';
+        if (rest.size > colon && is_digit(rest.data[colon])) {
+            rest = str_from(rest, colon);
+            if (!take_two_digits(&rest, 59, &minutes))
+                return false;
+        }
+    }
+    *zone = (sign == '-' ? -60 : 60) * (hours * 60 + minutes);
+    *text = rest;
+    return true;
+}
+
+bool zone_find(const char *id, Zone *zone)
+{
+    Str rest = str_of(id);
+    if (zone_take_offset(&rest, zone) && !rest.size)
+        return true;
+    /* GLib would also take a path, or a rule in the syntax of $TZ. */
+    return is_letter(*id) && !strpbrk(id, ".,:<") && intern(g_time_zone_new_identifier(id), zone);
+}
+
+static Zone machine_zone;
+
+static void load_machine_zone(void)
+{
+    if (!intern(g_time_zone_new_local(), &machine_zone))
+        machine_zone = ZONE_UTC;
+}
+
+Zone zone_of_machine(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_machine_zone);
+    return machine_zone;
+}
+
+const char *zone_name(Zone zone) { return g_time_zone_get_identifier(named(zone)); }
+
+static int interval_at(Zone zone, int64_t millis)
+{
+    int64_t seconds = millis / 1000 - (millis % 1000 < 0);
+    return g_time_zone_find_interval(named(zone), G_TIME_TYPE_UNIVERSAL, seconds);
+}
+
+const char *zone_abbreviation(Zone zone, int64_t millis)
+{
+    return g_time_zone_get_abbreviation(named(zone), interval_at(zone, millis));
+}
+
+int32_t zone_named_offset(Zone zone, int64_t millis)
+{
+    return g_time_zone_get_offset(named(zone), interval_at(zone, millis));
+}
+
+bool zone_instant(Zone zone, int64_t local_millis, int64_t *millis)
+{
+    /* The offset is the one of a day before or of a day after; the first gives the earlier instant.
+     */
+    int64_t before = zone_offset(zone, local_millis - DAY_MILLIS);
+    *millis = local_millis - before * 1000;
+    if (zone_offset(zone, *millis) == before)
+        return true;
+    int64_t after = zone_offset(zone, local_millis + DAY_MILLIS);
+    if (zone_offset(zone, local_millis - after * 1000) != after)
+        return false;
+    *millis = local_millis - after * 1000;
+    return true;
+}

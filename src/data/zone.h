@@ -1,0 +1,32 @@
+/* Time zones. A Zone is an offset from UTC in seconds, or else stands for a named zone of the
+ * system's database. Named zones are loaded once for the process; any thread may use them. */
+#pragma once
+
+#include "base/str.h"
+
+typedef int32_t Zone;
+
+enum { ZONE_UTC = 0, FIRST_NAMED_ZONE = 1 << 20 };
+
+static inline bool zone_is_named(Zone zone) { return zone >= FIRST_NAMED_ZONE; }
+
+/* Takes an id such as Europe/Lisbon, UTC, or an offset such as +02:00. */
+bool zone_find(const char *id, Zone *zone);
+/* Reads Z, +hh, +hhmm or +hh:mm from the front of `text`, and moves past it. */
+bool zone_take_offset(Str *text, Zone *zone);
+Zone zone_of_machine(void);
+
+/* For a named zone. */
+const char *zone_name(Zone zone);
+const char *zone_abbreviation(Zone zone, int64_t millis);
+int32_t zone_named_offset(Zone zone, int64_t millis);
+
+/* The offset in seconds at an instant. */
+static inline int32_t zone_offset(Zone zone, int64_t millis)
+{
+    return zone_is_named(zone) ? zone_named_offset(zone, millis) : zone;
+}
+
+/* The instant at which the zone's clocks show `local_millis`; the earlier one if they do so twice.
+ * For a time that the clocks skip, returns false and the instant by the offset before the gap. */
+bool zone_instant(Zone zone, int64_t local_millis, int64_t *millis);

@@ -1,0 +1,16 @@
+/* Compressed files, recognised by the ends of their names. */
+#pragma once
+
+#include "io/stream.h"
+
+typedef struct Codec Codec;
+
+/* NULL for a plain file. */
+const Codec *codec_for_path(const char *path);
+const char *codec_extension(const Codec *codec);
+
+/* Takes over `inner`. A cut or corrupt file makes a read fail. */
+Stream *codec_decompress(const Codec *codec, Stream *inner);
+/* Appends a complete compressed member. Members that follow one another make a valid file, so
+ * threads can compress the pieces of one output at the same time. */
+void codec_compress(const Codec *codec, Str plain, Buffer *out);

@@ -1,0 +1,129 @@
+#include "io/draft.h"
+
+#include "io/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct Draft {
+    Arena arena;
+    const char *target;
+    const char *folder; /* NULL until it exists */
+    int lock;
+};
+
+/* Returns the descriptor that holds the lock, or -1 if another run has it. */
+static int lock_folder(const char *folder)
+{
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0) {
+        close(lock);
+        return -1;
+    }
+    return lock;
+}
+
+static void remove_abandoned(Arena *arena, const char *parent, const char *prefix)
+{
+    DIR *listing = opendir(parent);
+    if (!listing)
+        return;
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        if (!str_starts_with(str_of(entry->d_name), prefix))
+            continue;
+        const char *folder = arena_printf(arena, "%s%s", parent, entry->d_name);
+        int lock = lock_folder(folder);
+        Error ignored; /* A leftover that stays is hidden, and harms nothing. */
+        if (lock >= 0) {
+            (void)!path_remove(folder, &ignored);
+            close(lock);
+        }
+    }
+    closedir(listing);
+}
+
+static bool make_folder(Draft *draft, Error *error)
+{
+    Arena *arena = &draft->arena;
+    const char *name = path_base_name(draft->target);
+    const char *parent = str_to_c(arena, str_between(draft->target, name));
+    const char *prefix = arena_printf(arena, ".%.200s.trotter-", name);
+    if (!path_make_folders(parent, error))
+        return false;
+    remove_abandoned(arena, parent, prefix);
+    for (unsigned attempt = 0;; attempt++) {
+        const char *folder = arena_printf(arena, "%s%s%d-%u", parent, prefix, getpid(), attempt);
+        if (mkdir(folder, 0777) == 0) {
+            draft->folder = folder;
+            draft->lock = lock_folder(folder);
+            return true;
+        }
+        if (errno != EEXIST)
+            return error_system(error, "cannot create '%s'", path_shown(draft->target));
+    }
+}
+
+Draft *draft_start(const char *target, Error *error)
+{
+    Draft *draft = memory_allocate(NULL, sizeof *draft);
+    *draft = (Draft){.target = target, .lock = -1};
+    if (make_folder(draft, error))
+        return draft;
+    draft_free(draft);
+    return NULL;
+}
+
+int draft_open_file(Draft *draft, const char *name, Error *error)
+{
+    Arena arena = {0};
+    const char *path = path_resolve(&arena, draft->folder, name);
+    int file = -1;
+    if (!path_within(path, draft->folder)) {
+        error_set(error, "the name '%s' leads out of '%s'", name, path_shown(draft->target));
+    } else if (!strchr(name, '/') ||
+               path_make_folders(str_to_c(&arena, str_between(path, path_base_name(path))),
+                                 error)) {
+        file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        if (file < 0)
+            error_system(error, "cannot create '%s/%s'", path_shown(draft->target), name);
+    }
+    arena_free(&arena);
+    return file;
+}
+
+bool draft_add_file(Draft *draft, const char *name, Str contents, Error *error)
+{
+    int file = draft_open_file(draft, name, error);
+    if (file < 0)
+        return false;
+    bool ok = file_write(file, name, contents, error);
+    return (close(file) == 0 || error_system(error, "cannot write to %s", name)) && ok;
+}
+
+bool draft_publish(Draft *draft, bool replace, Error *error)
+{
+    /* After an exchange the old output has the draft's name, and draft_free() removes it. */
+    bool exchange = replace && path_exists(draft->target);
+    if ((exchange ? renameat2(AT_FDCWD, draft->folder, AT_FDCWD, draft->target, RENAME_EXCHANGE)
+                  : rename(draft->folder, draft->target)) != 0)
+        return error_system(error, "cannot put the output at '%s'", path_shown(draft->target));
+    return true;
+}
+
+void draft_free(Draft *draft)
+{
+    if (!draft)
+        return;
+    Error ignored;
+    if (draft->folder)
+        (void)!path_remove(draft->folder, &ignored);
+    if (draft->lock >= 0)
+        close(draft->lock);
+    arena_free(&draft->arena);
+    memory_free(NULL, draft, sizeof *draft);
+}

@@ -1,0 +1,19 @@
+/* An output folder that appears whole or not at all.
+ *
+ * Files are written to a hidden folder beside the target, which is renamed on success. The folder
+ * is locked while its run lives, so the next run can tell what a killed one left and remove it. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Draft Draft;
+
+/* `target` is a resolved path. NULL on failure. */
+MUST_USE Draft *draft_start(const char *target, Error *error);
+/* Opens a file for appending, making it and its folders if need be. Returns -1 on failure. */
+MUST_USE int draft_open_file(Draft *draft, const char *name, Error *error);
+MUST_USE bool draft_add_file(Draft *draft, const char *name, Str contents, Error *error);
+/* With `replace`, what was at the target is swapped out in one step and then removed. */
+MUST_USE bool draft_publish(Draft *draft, bool replace, Error *error);
+/* Removes the files unless they were published. */
+void draft_free(Draft *draft);
