@@ -1,0 +1,164 @@
+#include "formats/delimited.h"
+
+#include "formats/field_index.h"
+#include "formats/lines.h"
+#include "formats/suspicions.h"
+
+typedef struct {
+    LinePiece piece;
+    FieldIndex index;
+    bool is_read, is_utf8;
+    size_t first_line, end_line; /* of the batch */
+} THREAD_ALIGNED Reader;
+
+typedef struct {
+    Lines *lines;
+    const Type *schema;
+    char delimiter;
+    Reader *readers;
+    size_t reader_count;
+} Scan;
+
+void delimited_prepare(FormatSetup *setup)
+{
+    if (!setup->schema)
+        setup->schema = type_holding(setup->arena, KIND_OPEN_TUPLE, type_of(KIND_BYTES));
+}
+
+static void close_scan(void *state)
+{
+    Scan *scan = state;
+    for (size_t i = 0; i < scan->reader_count; i++)
+        field_index_free(&scan->readers[i].index);
+}
+
+void *delimited_open(const FormatSetup *setup, const InputFiles *files, Arena *arena,
+                     size_t *piece_count)
+{
+    const DelimitedOptions *options = setup->data;
+    size_t threads = setup->settings->threads;
+    Scan *scan = NEW(arena, Scan);
+    *scan = (Scan){lines_open(arena, files, options->encoding, setup->settings, piece_count),
+                   setup->schema, options->delimiter, NEW_ZEROS(arena, Reader, threads), threads};
+    arena_defer(arena, close_scan, scan);
+    return scan;
+}
+
+bool delimited_claim(void *state, Context *context, bool *claimed)
+{
+    Scan *scan = state;
+    scan->readers[context->thread].is_read = false;
+    return lines_claim(scan->lines, context, claimed);
+}
+
+static Str piece_text(const Reader *reader)
+{
+    return (Str){reader->piece.text, reader->piece.size};
+}
+
+static bool read_piece(const Scan *scan, Reader *reader, Context *context)
+{
+    if (!lines_read(scan->lines, context, &reader->piece))
+        return false;
+    field_index_build(&reader->index, piece_text(reader), scan->delimiter);
+    if (reader->index.has_carriage_return) {
+        lines_normalize(&reader->piece);
+        field_index_build(&reader->index, piece_text(reader), scan->delimiter);
+    }
+    reader->is_read = true;
+    reader->is_utf8 = reader->index.is_ascii || text_is_utf8(piece_text(reader));
+    reader->end_line = 0;
+    return !reader->piece.starts_file || scan->delimiter == '\n' ||
+           suspect_file_start(context, piece_text(reader), scan->delimiter, scan->schema);
+}
+
+bool delimited_next(void *state, Context *context, size_t *row_count)
+{
+    Scan *scan = state;
+    Reader *reader = &scan->readers[context->thread];
+    if (!reader->is_read && !read_piece(scan, reader, context))
+        return false;
+    size_t left = reader->index.line_count - reader->end_line; /* in batches of equal size */
+    *row_count = left ? divide_up(left, divide_up(left, context->settings->batch_rows)) : 0;
+    reader->first_line = reader->end_line;
+    reader->end_line += *row_count;
+    return true;
+}
+
+/* Returns whether some line was too short. */
+static ALWAYS_INLINE bool fill_column(const Reader *reader, uint32_t field, const uint32_t *rows,
+                                      const Vector *out)
+{
+    const uint32_t *starts = reader->index.starts,
+                   *firsts = reader->index.firsts + reader->first_line;
+    const char *text = reader->piece.text;
+    Str *restrict texts = out->texts;
+    uint8_t *restrict valid = out->valid;
+    bool some_short = false;
+    for (size_t i = 0, count = out->count; i < count; i++) {
+        size_t line = rows ? rows[i] : i, n = (size_t)firsts[line] + field;
+        if (LIKELY(n < firsts[line + 1])) {
+            texts[i] = (Str){text + starts[n], starts[n + 1] - starts[n] - 1};
+        } else {
+            texts[i] = STR_EMPTY;
+            some_short = true;
+        }
+        valid[i] = texts[i].size > 0;
+    }
+    return some_short;
+}
+
+static bool note_short_lines(const Reader *reader, Context *context, size_t field,
+                             const uint32_t *rows, size_t count)
+{
+    const uint32_t *starts = reader->index.starts,
+                   *firsts = reader->index.firsts + reader->first_line;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *line = &firsts[rows ? rows[i] : i];
+        if (line[0] + field >= line[1] &&
+            !note_short_line(context, (Str){reader->piece.text + starts[line[0]],
+                                            starts[line[1]] - starts[line[0]] - 1}))
+            return false;
+    }
+    return true;
+}
+
+Vector *delimited_column(void *state, Context *context, size_t field, const uint32_t *rows,
+                         size_t count)
+{
+    const Scan *scan = state;
+    const Reader *reader = &scan->readers[context->thread];
+    Vector *out = vector_new(context->arena, KIND_BYTES, count);
+    bool some_short = rows ? fill_column(reader, (uint32_t)field, rows, out)
+                           : fill_column(reader, (uint32_t)field, NULL, out);
+    if (scan->delimiter == '\n')
+        memset(out->valid, field == 0, count);
+    else if (some_short && scan->schema->kind == KIND_TUPLE &&
+             !note_short_lines(reader, context, field, rows, count))
+        return NULL;
+    return reader->is_utf8 || note_foreign_bytes(context, out) ? out : NULL;
+}
+
+Vector *delimited_rows(void *state, Context *context, const uint32_t *rows, size_t count)
+{
+    const Scan *scan = state;
+    const Reader *reader = &scan->readers[context->thread];
+    const uint32_t *starts = reader->index.starts,
+                   *firsts = reader->index.firsts + reader->first_line;
+    Vector *tuples = vector_new(context->arena, KIND_OPEN_TUPLE, count);
+    Vector *fields = vector_new(context->arena, KIND_BYTES,
+                                firsts[reader->end_line - reader->first_line] - firsts[0]);
+    uint32_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *line = &firsts[rows ? rows[i] : i];
+        tuples->ranges[i] = (Range){next, line[1] - line[0]};
+        for (uint32_t n = line[0]; n < line[1]; n++, next++) {
+            fields->texts[next] =
+                (Str){reader->piece.text + starts[n], starts[n + 1] - starts[n] - 1};
+            fields->valid[next] = fields->texts[next].size || scan->delimiter == '\n';
+        }
+    }
+    fields->count = next;
+    tuples->children[0] = fields;
+    return reader->is_utf8 || note_foreign_bytes(context, fields) ? tuples : NULL;
+}

@@ -1,0 +1,22 @@
+/* Finds every delimiter and line end in a piece of text, with the widest vectors that the processor
+ * has. A field is then found by arithmetic, and no other is looked at. */
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+    /* Field n of the piece, counting through all lines, is the text from starts[n] up to the byte
+     * before starts[n + 1]. Line i has the fields from firsts[i] up to firsts[i + 1]. */
+    uint32_t *starts, *firsts;
+    size_t line_count;
+    size_t capacity;
+    bool has_carriage_return, is_ascii;
+} FieldIndex;
+
+/* `text` must be padded, and end with LF unless it is empty. A zeroed index is ready for use. */
+void field_index_build(FieldIndex *index, Str text, char delimiter);
+void field_index_free(FieldIndex *index);
+
+/* For tests: the same with the vectors of one level, from 0 up to field_index_best_level(). */
+void field_index_build_at(FieldIndex *index, Str text, char delimiter, int level);
+int field_index_best_level(void);

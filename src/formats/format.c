@@ -1,0 +1,18 @@
+#include "formats/format.h"
+
+static const Format *const formats[] = {&pig_storage, &text_loader, &pig_dump};
+
+const Format *format_find(const char *name, Error *error)
+{
+    const char *dot = strrchr(name, '.');
+    Suggestion suggestion = {
+        .typed = dot && str_starts_with(str_of(name), "org.apache.pig.") ? dot + 1 : name};
+    for (size_t i = 0; i < LENGTH(formats); i++) {
+        if (strcmp(formats[i]->name, suggestion.typed) == 0)
+            return formats[i];
+        suggestion_offer(&suggestion, formats[i]->name);
+    }
+    error_set(error, "there is no loader or storer named %s", name);
+    error_suggest(error, &suggestion);
+    return NULL;
+}

@@ -1,0 +1,65 @@
+/* Load and store formats, as scripts name them after USING. */
+#pragma once
+
+#include "data/context.h"
+#include "io/draft.h"
+#include "io/listing.h"
+
+/* What a format is told while the script is planned, and what it answers. */
+typedef struct {
+    Arena *arena; /* lives as long as the plan */
+    Error *error;
+    const Settings *settings;
+    const char *const *options; /* the strings in USING f(...) */
+    size_t option_count;
+    Paths patterns;     /* of a LOAD */
+    const char *target; /* of a STORE, resolved */
+    /* For a STORE, the type of the rows. For a LOAD, the one from AS or NULL; the loader must leave
+     * the type of the rows here. */
+    const Type *schema;
+    bool overwrite; /* a storer sets this to replace an existing output */
+    void *data;     /* for the format's own use; shared by all threads */
+} FormatSetup;
+
+/* A loader cuts its files into pieces, which threads read at the same time, each a batch at a time.
+ * It builds a column only when asked, and only for the rows that filters have kept so far.
+ *
+ * Order, on each thread: claim, then next and columns until the piece is empty, then claim again.
+ */
+typedef struct {
+    bool (*prepare)(FormatSetup *setup);
+    /* Returns the state of one scan, and about how many pieces there are. It lives in `arena`, and
+     * what else it holds is released with arena_defer(). */
+    void *(*open)(const FormatSetup *setup, const InputFiles *files, Arena *arena,
+                  size_t *piece_count);
+    /* Takes the next piece, if there is one. Threads call it one at a time, so it should be quick.
+     */
+    bool (*claim)(void *scan, Context *context, bool *claimed);
+    /* Moves to the piece's next batch, which is empty at its end. */
+    bool (*next)(void *scan, Context *context, size_t *row_count);
+    /* One field of the given rows of the batch; NULL `rows` means all. The vector may be of any
+     * type that casts to the schema's, such as bytes. NULL on failure. */
+    Vector *(*column)(void *scan, Context *context, size_t field, const uint32_t *rows,
+                      size_t count);
+    /* Whole rows as open tuples. Only a loader that gives no schema needs it. */
+    Vector *(*open_rows)(void *scan, Context *context, const uint32_t *rows, size_t count);
+} Loader;
+
+/* Threads encode batches at the same time, and the engine writes the bytes in order. */
+typedef struct {
+    bool (*prepare)(FormatSetup *setup);
+    bool (*encode)(const FormatSetup *setup, Context *context, const Vector *rows, Buffer *out);
+    /* Optional: adds other files to the output. */
+    bool (*finish)(const FormatSetup *setup, Draft *draft, Error *error);
+} Storer;
+
+typedef struct {
+    const char *name;
+    const Loader *loader; /* either may be NULL */
+    const Storer *storer;
+} Format;
+
+extern const Format pig_storage, text_loader, pig_dump;
+
+/* The name may have a package in front. NULL if there is no such format. */
+const Format *format_find(const char *name, Error *error);

@@ -1,0 +1,29 @@
+/* Cuts text files into pieces of whole lines, for threads to read at the same time.
+ *
+ * A plain file is cut by offset, and each thread reads its own piece. A file that is compressed,
+ * in another encoding or a pipe is read in order, by whichever thread claims the next piece. */
+#pragma once
+
+#include "data/context.h"
+#include "io/listing.h"
+
+enum { LINE_MOST_BYTES = 1 << 30 };
+
+typedef struct Lines Lines;
+
+typedef struct {
+    char *text; /* padded, and the reader may change it; ends with LF unless it is empty */
+    size_t size;
+    const InputFile *file;
+    bool starts_file;
+} LinePiece;
+
+/* `encoding` may be NULL. Freed with the arena. */
+Lines *lines_open(Arena *arena, const InputFiles *files, const char *encoding,
+                  const Settings *settings, size_t *piece_count);
+/* As a Loader's claim. */
+MUST_USE bool lines_claim(Lines *lines, Context *context, bool *claimed);
+/* Reads the piece that this thread claimed, and sets the context's origin to it. */
+MUST_USE bool lines_read(Lines *lines, Context *context, LinePiece *piece);
+/* Turns CRLF and CR into LF. */
+void lines_normalize(LinePiece *piece);

@@ -1,0 +1,147 @@
+/* PigStorage, TextLoader, and the form in which DUMP prints. */
+#include "formats/pig_storage.h"
+
+#include "base/simd.h"
+#include "data/nested.h"
+#include "data/print.h"
+#include "data/value.h"
+#include "formats/delimited.h"
+
+#include <stdlib.h>
+
+bool delimiter_parse(const char *text, char *delimiter, Error *error)
+{
+    *delimiter = text[0];
+    if (strlen(text) == 1)
+        return true;
+    if (strcmp(text, "\\t") == 0) {
+        *delimiter = '\t';
+        return true;
+    }
+    char *end = NULL;
+    bool is_code = text[0] == '\\' && (text[1] == 'x' || text[1] == 'u') && text[2];
+    unsigned long code = is_code ? strtoul(text + 2, &end, 16) : 0;
+    *delimiter = (char)code;
+    return (is_code && !*end && code <= UINT8_MAX) ||
+           error_set(error, "a delimiter must be one byte, and '%s' is not", text);
+}
+
+static bool read_flags(FormatSetup *setup, DelimitedOptions *options, const char *flags)
+{
+    char *rest = str_to_c(setup->arena, str_of(flags));
+    for (const char *flag; (flag = strtok_r(rest, " ", &rest));) {
+        bool is_encoding = strcmp(flag, "-encoding") == 0;
+        if (!is_encoding && strcmp(flag, "-overwrite") != 0)
+            return error_set(setup->error, "PigStorage has no option %s", flag);
+        const char *value = strtok_r(rest, " ", &rest);
+        if (!value)
+            return error_set(setup->error, "the option %s needs a value", flag);
+        if (is_encoding)
+            options->encoding = value;
+        else
+            setup->overwrite = str_is_ignoring_case(str_of(value), "true");
+    }
+    return true;
+}
+
+static bool prepare_storage(FormatSetup *setup)
+{
+    DelimitedOptions *options = setup->data = NEW(setup->arena, DelimitedOptions);
+    options->delimiter = '\t';
+    delimited_prepare(setup);
+    if (setup->option_count > 2)
+        return error_set(setup->error,
+                         "PigStorage takes a delimiter and one string of options, and no more");
+    return (setup->option_count < 1 ||
+            delimiter_parse(setup->options[0], &options->delimiter, setup->error)) &&
+           (setup->option_count < 2 || read_flags(setup, options, setup->options[1]));
+}
+
+static const Cause cause_shift = {
+    "text that holds the delimiter or a line break would shift the columns",
+    "Store it USING CSVExcelStorage(), which quotes such text, or choose another delimiter."};
+static const Cause cause_nested = {
+    "a nested value holds the delimiter or a line break, and will not load back",
+    "Choose another delimiter, or store it USING JsonStorage()."};
+
+static size_t count_breaks(Str text, char delimiter)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < text.size; at += 64) {
+        uint64_t hits = 0;
+        for (size_t i = 0; i < 64; i += 16) {
+            __m128i bytes = simd_load(text.data + at + i);
+            hits |= (uint64_t)simd_mask(_mm_or_si128(
+                        simd_equal(bytes, delimiter),
+                        _mm_or_si128(simd_equal(bytes, '\n'), simd_equal(bytes, '\r'))))
+                    << i;
+        }
+        count += (size_t)__builtin_popcountll(hits & low_bits(text.size - at));
+    }
+    return count;
+}
+
+/* A row of one field is a whole line that the script made, so it may hold anything. */
+static bool find_breaks(Context *context, const Vector *rows, const Type *schema, char delimiter)
+{
+    Arena *arena = context->arena;
+    const Value *tuples = vector_values(arena, rows);
+    for (size_t field = 0, width = 1; field < width; field++) {
+        const Vector *texts = NULL;
+        context->subject = field < schema->field_count ? schema->fields[field].name : NULL;
+        for (size_t i = 0; i < rows->count; i++) {
+            width = MAX(width, tuples[i].count);
+            if (tuples[i].count < 2)
+                continue;
+            texts = texts ? texts : vector_text(arena, vector_field(arena, rows, field));
+            Value text = value_text(KIND_CHARARRAY, texts->texts[i]);
+            if (count_breaks(text.text, delimiter) &&
+                !(kind_is_complex(tuples[i].items[field].kind)
+                      ? context_note(context, &cause_nested, text)
+                      : context_refuse(context, &cause_shift, text)))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool delimited_write(Context *context, const Vector *rows, const Type *schema, char delimiter,
+                     Buffer *out)
+{
+    size_t start = out->size;
+    size_t separators =
+        print_tuples(context->arena, rows, (Punctuation){"", delimiter, "\n"}, out, NULL);
+    return !separators ||
+           count_breaks(str_from(buffer_str(out), start), delimiter) == separators + rows->count ||
+           find_breaks(context, rows, schema, delimiter);
+}
+
+static bool encode_storage(const FormatSetup *setup, Context *context, const Vector *rows,
+                           Buffer *out)
+{
+    return delimited_write(context, rows, setup->schema,
+                           ((const DelimitedOptions *)setup->data)->delimiter, out);
+}
+
+static bool prepare_plain(FormatSetup *setup)
+{
+    setup->data = CLONE(setup->arena, &(DelimitedOptions){.delimiter = '\n'});
+    delimited_prepare(setup);
+    return !setup->option_count || error_set(setup->error, "this format takes no options");
+}
+
+static bool encode_dump(const FormatSetup *setup, Context *context, const Vector *rows, Buffer *out)
+{
+    print_tuples(context->arena, rows, (Punctuation){"(", ',', ")\n"}, out, NULL);
+    return true;
+}
+
+#define DELIMITED_LOADER(prepare)                                                                  \
+    {                                                                                              \
+        prepare, delimited_open, delimited_claim, delimited_next, delimited_column, delimited_rows \
+    }
+
+const Format pig_storage = {"PigStorage", &(const Loader)DELIMITED_LOADER(prepare_storage),
+                            &(const Storer){prepare_storage, encode_storage}};
+const Format text_loader = {"TextLoader", &(const Loader)DELIMITED_LOADER(prepare_plain), NULL};
+const Format pig_dump = {"PigDump", NULL, &(const Storer){prepare_plain, encode_dump}};

@@ -1,0 +1,11 @@
+/* Signs that a text file is not what the script takes it for. Like context_note(), those that take
+ * a context return false to stop the run. */
+#pragma once
+
+#include "data/context.h"
+
+bool text_is_utf8(Str text);
+MUST_USE bool note_foreign_bytes(Context *context, const Vector *texts);
+MUST_USE bool note_short_line(Context *context, Str line);
+/* Looks for another separator, and for a header, in the first lines of a file. */
+MUST_USE bool suspect_file_start(Context *context, Str lines, char delimiter, const Type *schema);

@@ -1,0 +1,27 @@
+#include "functions/function.h"
+
+extern const Function aggregate_functions[], extreme_functions[], constructor_functions[],
+    control_functions[], token_functions[];
+
+const Function *const builtin_families[] = {
+    aggregate_functions, extreme_functions, constructor_functions,
+    control_functions,   token_functions,   NULL,
+};
+
+Vector *call_result(const Call *call)
+{
+    const Type *type = call->bound->result;
+    if (type->kind == KIND_TUPLE)
+        return vector_tuple(call->context->arena, NULL, type->field_count, call->row_count);
+    return vector_new(call->context->arena, type->kind, call->row_count);
+}
+
+bool aggregate_save(Call *call, void *const *states, Vector *out)
+{
+    const Aggregate *aggregate = call->bound->function->aggregate;
+    if (aggregate->save)
+        return aggregate->save(call, states, out);
+    for (size_t i = 0; i < call->row_count; i++)
+        out->texts[i] = (Str){states[i], call->bound->state_bytes};
+    return true;
+}

@@ -1,0 +1,161 @@
+/* The syntax tree of one statement. Names are not yet resolved, and types not yet checked. */
+#pragma once
+
+#include "base/source.h"
+#include "data/vector.h"
+
+typedef enum {
+    OPERATION_ADD,
+    OPERATION_SUBTRACT,
+    OPERATION_MULTIPLY,
+    OPERATION_DIVIDE,
+    OPERATION_MODULO,
+    OPERATION_EQUAL,
+    OPERATION_NOT_EQUAL,
+    OPERATION_LESS,
+    OPERATION_LESS_EQUAL,
+    OPERATION_GREATER,
+    OPERATION_GREATER_EQUAL,
+    OPERATION_COUNT
+} Operation;
+
+extern const char *const operation_symbols[OPERATION_COUNT];
+
+typedef enum {
+    AST_CONSTANT, /* value */
+    AST_NAME,     /* name */
+    AST_POSITION, /* position */
+    AST_RANGE,    /* two args, each a name, a position or NULL; `*` has neither end */
+    AST_NEGATE,
+    AST_BINARY, /* operation */
+    AST_AND,    /* any number of args, like OR */
+    AST_OR,
+    AST_NOT,
+    AST_IS_NULL,
+    AST_MATCHES,
+    AST_IN,     /* the value, then the members */
+    AST_CHOICE, /* test, if true, if false */
+    AST_CAST,   /* type */
+    AST_DOT,    /* the tuple or bag, then names and positions */
+    AST_LOOKUP, /* value is the key */
+    AST_CALL,   /* name */
+    AST_TUPLE,
+    AST_MAP, /* of constants: keys and values in turn */
+} AstKind;
+
+typedef struct AstExpr AstExpr;
+typedef LIST(AstExpr *) AstExprs;
+
+struct AstExpr {
+    AstKind kind;
+    Span span;
+    AstExprs args;
+    size_t depth;
+    const char *name;
+    size_t position;
+    Operation operation;
+    Value value;
+    const Type *type;
+};
+
+typedef LIST(const char *) Strings;
+
+/* A function with constant options, as after USING or DEFINE. */
+typedef struct {
+    Span span;
+    const char *name; /* NULL if there is none */
+    Strings options;
+} AstFunction;
+
+typedef struct {
+    AstExpr *expr;
+    bool flatten;
+    /* From AS, as a tuple; NULL without it. A field that is given no type has KIND_BYTES. */
+    const Type *schema;
+} AstItem;
+
+typedef struct {
+    AstExpr *expr;
+    bool descending;
+} AstSortKey;
+
+typedef struct {
+    bool is_rollup;
+    AstExprs dimensions;
+} AstGrouping;
+
+typedef enum {
+    RELATION_ALIAS, /* name, or @ */
+    RELATION_VALUE, /* in a block only: expr, which may be a bag */
+    RELATION_LOAD,
+    RELATION_FOREACH,
+    RELATION_FILTER,
+    RELATION_GROUP,
+    RELATION_JOIN,
+    RELATION_CROSS,
+    RELATION_UNION,
+    RELATION_ORDER,
+    RELATION_LIMIT,
+    RELATION_DISTINCT,
+    RELATION_SAMPLE,
+    RELATION_RANK,
+    RELATION_CUBE,
+} RelationKind;
+
+typedef struct AstRelation AstRelation;
+
+typedef struct {
+    AstRelation *relation;
+    AstExprs keys; /* none for ALL */
+    bool inner;    /* COGROUP drops the groups where this bag is empty */
+    bool kept;     /* an outer JOIN keeps the rows of this side */
+} AstInput;
+
+typedef struct {
+    const char *alias;
+    AstRelation *relation;
+} AstBinding;
+
+struct AstRelation {
+    RelationKind kind;
+    Span span;
+    LIST(AstInput) inputs;
+    const char *name; /* an alias; LOAD's location; the strategy after USING */
+    AstExpr *expr;    /* a condition, count or share */
+    AstFunction loader;
+    const Type *schema;
+    LIST(AstBinding) block;
+    LIST(AstItem) items;
+    LIST(AstSortKey) sort_keys;
+    LIST(AstGrouping) groupings;
+    bool dense, on_schema;
+    size_t parallel; /* 0 if not given */
+};
+
+typedef struct {
+    const char *alias;
+    AstExpr *condition; /* NULL for OTHERWISE */
+    bool takes_nulls;   /* OTHERWISE ALL */
+} AstBranch;
+
+typedef enum {
+    STATEMENT_END, /* of the script */
+    STATEMENT_ASSIGN,
+    STATEMENT_SPLIT,
+    STATEMENT_ASSERT,
+    STATEMENT_STORE,
+    STATEMENT_DUMP,
+    STATEMENT_DESCRIBE,
+    STATEMENT_DEFINE,
+} StatementKind;
+
+typedef struct {
+    StatementKind kind;
+    Span span;
+    const char *name; /* what is assigned or defined; NULL after => */
+    AstRelation *relation;
+    AstExpr *condition;
+    const char *text; /* STORE's location; ASSERT's message, or NULL */
+    AstFunction function;
+    LIST(AstBranch) branches;
+} Statement;
