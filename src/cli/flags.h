@@ -1,0 +1,14 @@
+/* The command line. */
+#pragma once
+
+#include "session/session.h"
+
+typedef struct {
+    Arena *arena;
+    SessionOptions options;
+    const char *script_path;
+    bool wants_help, wants_version;
+} Command;
+
+MUST_USE bool flags_parse(Command *command, int count, char *const *arguments, Error *error);
+void flags_help(Buffer *out);

@@ -1,0 +1,229 @@
+/* Hash join, and with no keys, CROSS.
+ *
+ * One side is held in a table, and the other streams past it in its own order. If the held side has
+ * spilled, both are cut into partitions by hash instead, and these are joined one after another. */
+#include "data/nested.h"
+#include "exec/join_table.h"
+
+typedef struct {
+    Operator op;
+    size_t held, streamed; /* the inputs */
+    const RecordLayout *layouts[2];
+    RowStore *stores[2];    /* the streamed side has one only if there are partitions */
+    size_t partition_count; /* 0 for none */
+    JoinTable table;
+    _Atomic uint8_t *matched; /* for each item, if the held side is kept */
+    Blocks waiting;           /* the streamed rows of the partition in the table */
+} Joiner;
+
+static const NodeInput *side(const Joiner *joiner, size_t input)
+{
+    return &joiner->op.node->inputs.items[input];
+}
+
+static bool open_joiner(Operator *op, Worker *worker)
+{
+    Joiner *joiner = (Joiner *)op;
+    joiner->held = op->node->build_input;
+    joiner->streamed = !joiner->held;
+    for (size_t i = 0; i < 2; i++)
+        joiner->layouts[i] = record_layout(op->run->arena, side(joiner, i)->node->type,
+                                           demand_field(op->node->demand, i), NO_TAG);
+    joiner->stores[joiner->held] =
+        row_store_new(op->run, (RowStoreOptions){1, true, 2 * sizeof(SortItem) + sizeof(uint64_t)});
+    return true;
+}
+
+static void drop_table(Joiner *joiner)
+{
+    memory_free(&joiner->op.run->budget, (void *)joiner->matched, joiner->table.index.count);
+    joiner->matched = NULL;
+    join_table_free(joiner->op.run, &joiner->table);
+}
+
+static void release_joiner(Operator *op)
+{
+    Joiner *joiner = (Joiner *)op;
+    drop_table(joiner);
+    row_store_free(joiner->stores[0]);
+    row_store_free(joiner->stores[1]);
+}
+
+static bool load_table(Joiner *joiner, Arena *arena, size_t partition)
+{
+    Blocks blocks = row_store_blocks(joiner->stores[joiner->held], partition, arena);
+    if (!join_table_build(&joiner->op, &blocks, &joiner->table))
+        return false;
+    if (side(joiner, joiner->held)->kept)
+        joiner->matched = memory_allocate_zeros(&joiner->op.run->budget, blocks.row_count);
+    return true;
+}
+
+/* By the low bits of the hash, since the table uses the top ones. */
+static void partition_by_hash(const void *rule, Arena *arena, const Key *keys, size_t count,
+                              uint8_t *partitions)
+{
+    const uint64_t *hashes = keys_hash(arena, keys, count);
+    for (size_t i = 0; i < count; i++)
+        partitions[i] =
+            (uint8_t)((hashes[i] & UINT32_MAX) * ((const Joiner *)rule)->partition_count >> 32);
+}
+
+static bool end_side(Operator *op, Worker *worker, size_t input)
+{
+    Joiner *joiner = (Joiner *)op;
+    RowStore **store = &joiner->stores[input];
+    if (input != joiner->held)
+        return true;
+    if (!row_store_has_spilled(*store)) {
+        load_table(joiner, &worker->arena, 0);
+        return true;
+    }
+    Blocks blocks = row_store_blocks(*store, 0, &worker->arena);
+    joiner->partition_count = partitions_needed(op->run, &blocks);
+    joiner->stores[joiner->streamed] =
+        row_store_new(op->run, (RowStoreOptions){joiner->partition_count, true});
+    row_store_repartition(op, store, joiner->partition_count, partition_by_hash, joiner);
+    return true;
+}
+
+/* Pairs of rows on their way out. */
+typedef struct {
+    Vector *streamed;
+    uint32_t *rows;       /* of `streamed`, for each pair */
+    const char **records; /* for the pairs that have a partner */
+    uint32_t *partnered;  /* which those are */
+    size_t count, record_count, bytes;
+} Pairs;
+
+static void emit_pairs(Joiner *joiner, Worker *worker, Pairs *pairs)
+{
+    Arena *arena = &worker->arena;
+    ArenaMark mark = arena_mark(arena);
+    Vector *sides[2];
+    sides[joiner->streamed] = vector_take(arena, pairs->streamed, pairs->rows, pairs->count);
+    sides[joiner->held] =
+        records_read(arena, joiner->layouts[joiner->held], pairs->records, pairs->record_count);
+    if (pairs->record_count < pairs->count)
+        sides[joiner->held] =
+            vector_spread(arena, sides[joiner->held], pairs->partnered, pairs->count);
+    operator_emit(&joiner->op, worker, vector_tuple(arena, sides, 2, pairs->count));
+    arena_rewind(arena, mark);
+    pairs->count = pairs->record_count = pairs->bytes = 0;
+}
+
+static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys)
+{
+    enum { AHEAD = 8 };
+    Arena *arena = &worker->arena;
+    const Settings *settings = joiner->op.run->settings;
+    const SortItem *items = joiner->table.index.items;
+    size_t most = settings->batch_rows, most_bytes = 4 * settings->piece_bytes,
+           item_count = joiner->table.index.count;
+    const uint64_t *hashes = keys_hash(arena, keys, rows->count);
+    size_t *firsts = NEW_ARRAY(arena, size_t, rows->count);
+    join_table_probe(&joiner->table, hashes, rows->count, firsts);
+    bool is_kept = side(joiner, joiner->streamed)->kept;
+    Pairs pairs = {rows, NEW_ARRAY(arena, uint32_t, most), NEW_ARRAY(arena, const char *, most),
+                   NEW_ARRAY(arena, uint32_t, most)};
+    for (uint32_t row = 0; row < rows->count; row++) {
+        bool found = false;
+        for (size_t i = firsts[row]; i < item_count && items[i].word == hashes[row]; i++) {
+            if (found && i + AHEAD < item_count)
+                __builtin_prefetch(items[i + AHEAD].ref);
+            if (!key_equal(keys[row], key_of_bytes(record_key(items[i].ref))))
+                continue;
+            found = true;
+            if (joiner->matched && !atomic_load_explicit(&joiner->matched[i], memory_order_relaxed))
+                atomic_store_explicit(&joiner->matched[i], 1, memory_order_relaxed);
+            pairs.records[pairs.record_count] = items[i].ref;
+            pairs.partnered[pairs.record_count++] = (uint32_t)pairs.count;
+            pairs.rows[pairs.count++] = row;
+            if (pairs.count < most && (pairs.bytes += record_size(items[i].ref)) < most_bytes)
+                continue;
+            emit_pairs(joiner, worker, &pairs);
+            if (!joiner->op.wanted)
+                return;
+        }
+        if (!found && is_kept)
+            pairs.rows[pairs.count++] = row;
+        if (pairs.count == most)
+            emit_pairs(joiner, worker, &pairs);
+    }
+    emit_pairs(joiner, worker, &pairs);
+}
+
+static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
+{
+    Joiner *joiner = (Joiner *)op;
+    Arena *arena = &worker->arena;
+    const Key *keys = evaluate_keys(worker, side(joiner, input), rows, NULL);
+    if (!keys)
+        return false;
+    if (!joiner->stores[input]) {
+        probe(joiner, worker, vector_narrow(arena, rows, demand_field(op->node->demand, input)),
+              keys);
+        return true;
+    }
+    uint8_t *partitions = input == joiner->streamed ? NEW_ARRAY(arena, uint8_t, rows->count) : NULL;
+    if (partitions)
+        partition_by_hash(joiner, arena, keys, rows->count, partitions);
+    return row_store_add(joiner->stores[input], worker, joiner->layouts[input], rows, keys,
+                         partitions);
+}
+
+static bool probe_block(void *state, Worker *worker, size_t index)
+{
+    Joiner *joiner = state;
+    Arena *arena = &worker->arena;
+    const Block *block = joiner->waiting.items[index];
+    const char **records = NEW_ARRAY(arena, const char *, block->row_count);
+    if (!block_read(joiner->op.run, worker, block, arena, records))
+        return false;
+    probe(joiner, worker,
+          records_read(arena, joiner->layouts[joiner->streamed], records, block->row_count),
+          keys_of_records(arena, records, block->row_count));
+    return true;
+}
+
+static bool emit_unmatched(void *state, Worker *worker, size_t piece)
+{
+    Joiner *joiner = state;
+    Arena *arena = &worker->arena;
+    size_t most = joiner->op.run->settings->batch_rows, count = 0;
+    const char **records = NEW_ARRAY(arena, const char *, most);
+    for (size_t i = piece * most; i < MIN(joiner->table.index.count, (piece + 1) * most); i++)
+        if (!joiner->matched[i])
+            __builtin_prefetch(records[count++] = joiner->table.index.items[i].ref);
+    Vector *sides[2];
+    sides[joiner->held] = records_read(arena, joiner->layouts[joiner->held], records, count);
+    sides[joiner->streamed] =
+        vector_nulls(arena, side(joiner, joiner->streamed)->node->type, count);
+    operator_emit(&joiner->op, worker, vector_tuple(arena, sides, 2, count));
+    return true;
+}
+
+static void produce_unmatched(Joiner *joiner)
+{
+    if (joiner->matched)
+        run_pieces(&joiner->op, (Pieces){divide_up(joiner->table.index.count,
+                                                   joiner->op.run->settings->batch_rows),
+                                         emit_unmatched, joiner});
+}
+
+static bool produce_rest(Operator *op, Worker *worker)
+{
+    Joiner *joiner = (Joiner *)op;
+    produce_unmatched(joiner);
+    for (size_t i = 0; i < joiner->partition_count && load_table(joiner, &worker->arena, i); i++) {
+        joiner->waiting = row_store_blocks(joiner->stores[joiner->streamed], i, &worker->arena);
+        run_pieces(op, (Pieces){joiner->waiting.count, probe_block, joiner, NULL, i,
+                                joiner->partition_count});
+        produce_unmatched(joiner);
+        drop_table(joiner);
+    }
+    return true;
+}
+
+const OperatorClass join_operator = {sizeof(Joiner), open_joiner,  add_rows,      NULL,
+                                     end_side,       produce_rest, release_joiner};

@@ -1,0 +1,317 @@
+#include "exec/row_store.h"
+
+enum {
+    SLACK = 32, /* after a block, for records_write() */
+    FIRST_BLOCK_BYTES = 256,
+    MOST_OPEN_BYTES = 4 << 20, /* in the open blocks of one thread */
+    MOST_BLOCK_BYTES = 128 << 10,
+    MOST_RECORD_BYTES = 3 << 29,
+    SAMPLE_BYTES = 128,
+};
+
+/* The end of one chain of blocks. */
+typedef struct {
+    char *next, *end; /* the room that is left */
+    size_t row_count; /* in the open block */
+} Cursor;
+
+typedef struct {
+    Block *first, *last, *unspilled;
+    size_t room_bytes;
+} Chain;
+
+typedef struct {
+    Arena records, headers;
+    Cursor *cursors;
+    Chain *chains;
+    uint64_t piece;
+    size_t row_count, rows_in_memory;
+    bool has_spilled;
+} THREAD_ALIGNED Share;
+
+struct RowStore {
+    Run *run;
+    RowStoreOptions options;
+    Arena arena;
+    Share *shares;
+};
+
+RowStore *row_store_new(Run *run, RowStoreOptions options)
+{
+    RowStore *store = memory_allocate(NULL, sizeof *store);
+    *store = (RowStore){run, options};
+    store->shares = NEW_ZEROS(&store->arena, Share, pool_size(run->pool));
+    return store;
+}
+
+void row_store_free(RowStore *store)
+{
+    if (!store)
+        return;
+    for (size_t i = 0; i < pool_size(store->run->pool); i++) {
+        arena_free(&store->shares[i].records);
+        arena_free(&store->shares[i].headers);
+    }
+    arena_free(&store->arena);
+    memory_free(NULL, store, sizeof *store);
+}
+
+/* Closes the open block. Its room is kept for the next. */
+static void close_block(Share *share, size_t partition)
+{
+    Chain *chain = &share->chains[partition];
+    Cursor *cursor = &share->cursors[partition];
+    if (!cursor->row_count)
+        return;
+    chain->last->size = (size_t)(cursor->next - chain->last->records);
+    chain->last->row_count = cursor->row_count;
+    cursor->row_count = 0;
+}
+
+static NEVER_INLINE void open_block(const RowStore *store, Share *share, size_t partition,
+                                    size_t size)
+{
+    Chain *chain = &share->chains[partition];
+    Cursor *cursor = &share->cursors[partition];
+    close_block(share, partition);
+    if (size > (uintptr_t)cursor->end - (uintptr_t)cursor->next) {
+        size_t most =
+            MIN(MOST_BLOCK_BYTES, MIN(MOST_OPEN_BYTES, store->run->budget.limit_bytes / 64) /
+                                      store->options.partition_count);
+        chain->room_bytes = MAX(FIRST_BLOCK_BYTES, MIN(most, 2 * chain->room_bytes));
+        size_t room = MAX(size, chain->room_bytes - SLACK);
+        cursor->next = arena_allocate(&share->records, room + SLACK);
+        cursor->end = cursor->next + room;
+    }
+    Block *block = NEW(&share->headers, Block);
+    *block = (Block){.piece = share->piece, .records = cursor->next};
+    *(chain->last ? &chain->last->next : &chain->first) = block;
+    chain->last = block;
+    chain->unspilled = chain->unspilled ? chain->unspilled : block;
+}
+
+static Share *start_adding(const RowStore *store, const Worker *worker)
+{
+    Share *share = &store->shares[worker->context.thread];
+    size_t partition_count = store->options.partition_count;
+    if (!share->cursors) {
+        share->records.budget = &store->run->budget;
+        share->cursors = NEW_ZEROS(&share->headers, Cursor, partition_count);
+        share->chains = NEW_ZEROS(&share->headers, Chain, partition_count);
+    }
+    for (size_t i = 0;
+         store->options.keeps_order && share->piece != worker->context.piece && i < partition_count;
+         i++)
+        close_block(share, i);
+    share->piece = worker->context.piece;
+    return share;
+}
+
+static ALWAYS_INLINE char *take_room(const RowStore *store, Share *share, size_t partition,
+                                     size_t size)
+{
+    Cursor *cursor = &share->cursors[partition];
+    if (UNLIKELY(!cursor->row_count || size > (size_t)(cursor->end - cursor->next)))
+        open_block(store, share, partition, size);
+    char *place = cursor->next;
+    cursor->next += size;
+    cursor->row_count++;
+    return place;
+}
+
+static bool spill_share(const RowStore *store, Share *share, Worker *worker)
+{
+    for (size_t i = 0; i < store->options.partition_count; i++) {
+        close_block(share, i);
+        share->cursors[i] = (Cursor){0};
+        for (Block *block; (block = share->chains[i].unspilled);
+             share->chains[i].unspilled = block->next) {
+            if (!spill_write(&store->run->spill, &worker->arena, (Str){block->records, block->size},
+                             &block->place, &worker->error))
+                return false;
+            Str key = record_key(block->records);
+            if (store->options.partition_count == 1)
+                block->first_key =
+                    str_copy(&share->headers, (Str){key.data, MIN(key.size, SAMPLE_BYTES)});
+            block->records = NULL;
+        }
+    }
+    arena_free(&share->records);
+    share->rows_in_memory = 0;
+    share->has_spilled = true;
+    return true;
+}
+
+/* A thread that holds little does not spill it: that would free nothing worth the writes. */
+static bool finish_adding(const RowStore *store, Share *share, Worker *worker, size_t count)
+{
+    const Budget *budget = &store->run->budget;
+    size_t threads = pool_size(store->run->pool);
+    share->row_count += count;
+    share->rows_in_memory += count;
+    bool is_full =
+        budget->used_bytes + share->rows_in_memory * threads * store->options.index_bytes >
+        budget->limit_bytes;
+    return !is_full || share->records.held_bytes < budget->limit_bytes / (16 * threads) ||
+           spill_share(store, share, worker);
+}
+
+bool row_store_add(RowStore *store, Worker *worker, const RecordLayout *layout, const Vector *rows,
+                   const Key *keys, const uint8_t *partitions)
+{
+    Share *share = start_adding(store, worker);
+    RecordBatch batch = records_measure(&worker->arena, layout, rows, keys);
+    char **places = NEW_ARRAY(&worker->arena, char *, batch.count);
+    for (size_t i = 0; i < batch.count; i++) {
+        if (UNLIKELY(batch.sizes[i] > MOST_RECORD_BYTES))
+            return error_set(&worker->error,
+                             "a row that must be held here is larger than the limit of 1.5 GB");
+        places[i] = take_room(store, share, partitions ? partitions[i] : 0, batch.sizes[i]);
+        __builtin_prefetch(places[i] + 64, 1);
+    }
+    records_write(&batch, places);
+    return finish_adding(store, share, worker, batch.count);
+}
+
+bool row_store_has_spilled(const RowStore *store)
+{
+    for (size_t i = 0; i < pool_size(store->run->pool); i++)
+        if (store->shares[i].has_spilled)
+            return true;
+    return false;
+}
+
+size_t row_store_count(const RowStore *store)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pool_size(store->run->pool); i++)
+        count += store->shares[i].row_count;
+    return count;
+}
+
+Blocks row_store_blocks(RowStore *store, size_t partition, Arena *arena)
+{
+    LIST(SortItem) order = {0};
+    Blocks blocks = {0};
+    for (size_t i = 0; i < pool_size(store->run->pool); i++) {
+        Share *share = &store->shares[i];
+        if (!share->chains)
+            continue;
+        close_block(share, partition);
+        for (const Block *block = share->chains[partition].first; block; block = block->next) {
+            LIST_ADD(arena, order, (SortItem){block->piece, block});
+            blocks.row_count += block->row_count;
+            blocks.size += block->size;
+        }
+    }
+    if (store->options.keeps_order)
+        sort_items(order.items, NEW_ARRAY(arena, SortItem, order.count), order.count, NULL);
+    blocks.items = NEW_ARRAY(arena, const Block *, order.count);
+    for (; blocks.count < order.count; blocks.count++)
+        blocks.items[blocks.count] = order.items[blocks.count].ref;
+    return blocks;
+}
+
+bool block_read(Run *run, Worker *worker, const Block *block, Arena *arena, const char **records)
+{
+    const char *record = block->records;
+    if (!record) {
+        char *loaded = arena_allocate(arena, block->size);
+        if (!spill_read(&run->spill, &worker->arena, block->place, loaded, block->size,
+                        &worker->error))
+            return false;
+        record = loaded;
+    }
+    /* Each record's place follows from the one before, so without this the misses would not
+     * overlap. */
+    for (size_t at = 0; block->size <= 256 * block->row_count && at < MIN(block->size, 2048);
+         at += 64)
+        __builtin_prefetch(record + at);
+    for (size_t i = 0; i < block->row_count; i++, record += record_size(record)) {
+        __builtin_prefetch(record + 2048);
+        records[i] = record;
+    }
+    return true;
+}
+
+Key *keys_of_records(Arena *arena, const char *const *records, size_t count)
+{
+    Key *keys = NEW_ARRAY(arena, Key, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = key_of_bytes(record_key(records[i]));
+    return keys;
+}
+
+size_t records_for_batch(const Run *run, const char *const *records, size_t count)
+{
+    enum { AHEAD = 16 };
+    size_t taken = 0;
+    count = MIN(count, run->settings->batch_rows);
+    for (size_t bytes = 0; taken < count && bytes < run->settings->piece_bytes; taken++) {
+        __builtin_prefetch(records[MIN(taken + AHEAD, count - 1)]);
+        bytes += record_size(records[taken]);
+    }
+    return taken;
+}
+
+/* ---- Repartitioning ---- */
+
+size_t partitions_needed(const Run *run, const Blocks *blocks)
+{
+    uint64_t bytes = blocks->size + blocks->row_count * 2 * sizeof(SortItem);
+    return MIN(MOST_PARTITIONS, 2 + bytes / MAX(run->budget.limit_bytes / 4, 1));
+}
+
+typedef struct {
+    RowStore *store;
+    Blocks blocks;
+    size_t blocks_per_task;
+    Partitioner *partitioner;
+    const void *rule;
+} Repartition;
+
+static bool copy_blocks(void *state, Worker *worker, size_t task)
+{
+    const Repartition *job = state;
+    Arena *arena = &worker->arena;
+    worker->context.piece = task;
+    for (size_t i = task * job->blocks_per_task;
+         i < MIN(job->blocks.count, (task + 1) * job->blocks_per_task); i++) {
+        ArenaMark mark = arena_mark(arena);
+        size_t count = job->blocks.items[i]->row_count;
+        const char **records = NEW_ARRAY(arena, const char *, count);
+        uint8_t *partitions = NEW_ARRAY(arena, uint8_t, count);
+        if (!block_read(job->store->run, worker, job->blocks.items[i], arena, records))
+            return false;
+        job->partitioner(job->rule, arena, keys_of_records(arena, records, count), count,
+                         partitions);
+        Share *share = start_adding(job->store, worker);
+        for (size_t j = 0; j < count; j++)
+            memcpy(take_room(job->store, share, partitions[j], record_size(records[j])), records[j],
+                   record_size(records[j]));
+        if (!finish_adding(job->store, share, worker, count))
+            return false;
+        arena_rewind(arena, mark);
+    }
+    return true;
+}
+
+static bool spill_rest(void *state, Worker *worker, size_t thread)
+{
+    RowStore *store = state;
+    return !store->shares[thread].cursors || spill_share(store, &store->shares[thread], worker);
+}
+
+bool row_store_repartition(Operator *op, RowStore **store, size_t partition_count,
+                           Partitioner *partitioner, const void *rule)
+{
+    Run *run = op->run;
+    size_t threads = pool_size(run->pool);
+    Repartition job = {row_store_new(run, (RowStoreOptions){partition_count, true}),
+                       row_store_blocks(*store, 0, &(*store)->arena), 0, partitioner, rule};
+    job.blocks_per_task = divide_up(job.blocks.count, 8 * threads);
+    run_tasks(op, divide_up(job.blocks.count, job.blocks_per_task), copy_blocks, &job);
+    row_store_free(*store);
+    *store = job.store;
+    return run_tasks(op, threads, spill_rest, job.store); /* to leave the memory to one partition */
+}

@@ -1,0 +1,63 @@
+/* The store of records behind every operator that holds rows.
+ *
+ * Each thread appends to blocks of its own, one chain for each partition. When the budget is
+ * exceeded, a thread writes its blocks to the spill file and starts afresh.
+ *
+ * Order: new; add, on any thread; then blocks, and reading them on any thread; free. */
+#pragma once
+
+#include "data/record.h"
+#include "exec/operator.h"
+
+enum { MOST_PARTITIONS = 256 };
+
+typedef struct RowStore RowStore;
+typedef struct Block Block;
+
+struct Block {
+    Block *next;
+    uint64_t piece;
+    size_t row_count, size;
+    const char *records; /* NULL if they are spilled */
+    SpillPlace place;
+    Str first_key; /* once spilled: the start of it, as a sample */
+};
+
+typedef struct {
+    const Block **items;
+    size_t count, row_count;
+    uint64_t size;
+} Blocks;
+
+typedef struct {
+    size_t partition_count;
+    bool keeps_order;   /* a block then holds rows of one piece only */
+    size_t index_bytes; /* for each row, that its reader will need besides */
+} RowStoreOptions;
+
+RowStore *row_store_new(Run *run, RowStoreOptions options);
+/* `keys` may be NULL. `partitions` has one for each row, or is NULL for partition 0. */
+MUST_USE bool row_store_add(RowStore *store, Worker *worker, const RecordLayout *layout,
+                            const Vector *rows, const Key *keys, const uint8_t *partitions);
+bool row_store_has_spilled(const RowStore *store);
+size_t row_store_count(const RowStore *store);
+/* In the order of the input, if the store keeps it. */
+Blocks row_store_blocks(RowStore *store, size_t partition, Arena *arena);
+void row_store_free(RowStore *store);
+
+/* Writes a pointer to each record. Spilled ones are first read into `arena`. */
+MUST_USE bool block_read(Run *run, Worker *worker, const Block *block, Arena *arena,
+                         const char **records);
+
+/* Enough partitions for each of them to fit in memory. */
+size_t partitions_needed(const Run *run, const Blocks *blocks);
+/* Copies a store of one partition to a new one that keeps order, and frees the first.
+ * Returns whether `op` is still wanted. */
+typedef void Partitioner(const void *rule, Arena *arena, const Key *keys, size_t count,
+                         uint8_t *partitions);
+bool row_store_repartition(Operator *op, RowStore **store, size_t partition_count,
+                           Partitioner *partitioner, const void *rule);
+
+Key *keys_of_records(Arena *arena, const char *const *records, size_t count);
+/* How many of the records make a batch: not too many, nor too large to stay in the cache. */
+size_t records_for_batch(const Run *run, const char *const *records, size_t count);

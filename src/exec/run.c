@@ -1,0 +1,317 @@
+/* The scheduler: runs the stages one after another, each on all threads. */
+#include "exec/operator.h"
+
+#include "expr/evaluate.h"
+
+static const OperatorClass *const classes[] = {
+    [NODE_LOAD] = &scan_operator,     [NODE_PROJECT] = &project_operator,
+    [NODE_FILTER] = &filter_operator, [NODE_UNNEST] = &unnest_operator,
+    [NODE_UNION] = &union_operator,   [NODE_LIMIT] = &limit_operator,
+    [NODE_TOP] = &top_operator,       [NODE_JOIN] = &join_operator,
+    [NODE_GROUP] = &group_operator,   [NODE_AGGREGATE] = &aggregate_operator,
+    [NODE_SORT] = &sort_operator,     [NODE_BUFFER] = &buffer_operator,
+    [NODE_SCALAR] = &scalar_operator, [NODE_STORE] = &store_operator,
+};
+
+static Operator *operator_of(const Run *run, const Node *node) { return run->operators[node->id]; }
+
+static const Error *failure_before(const Run *run, const Node *node)
+{
+    const Error *error = NULL;
+    for (size_t i = 0; i < node->inputs.count && !error; i++)
+        error = operator_of(run, node->inputs.items[i].node)->outcome.error;
+    for (size_t i = 0; i < node->scalars.count && !error; i++)
+        error = operator_of(run, node->scalars.items[i])->outcome.error;
+    return error;
+}
+
+/* Failures spread toward the outputs, and then what no output needs is no longer wanted. */
+static void update_wanted(Run *run, const Error *stop_all)
+{
+    const Nodes *nodes = &run->plan->nodes;
+    bool *needed = memory_allocate_zeros(NULL, nodes->count);
+    for (size_t i = 0; i < nodes->count; i++) {
+        Operator *op = operator_of(run, nodes->items[i]);
+        if (!op->outcome.error && !op->satisfied && !op->released)
+            op->outcome.error = stop_all ? stop_all : failure_before(run, op->node);
+    }
+    for (size_t i = nodes->count; i--;) {
+        const Node *node = nodes->items[i];
+        Operator *op = operator_of(run, node);
+        op->wanted =
+            (needed[i] || node->kind == NODE_STORE) && !op->outcome.error && !op->satisfied;
+        for (size_t j = 0; op->wanted && j < node->inputs.count; j++)
+            needed[node->inputs.items[j].node->index] = true;
+        for (size_t j = 0; op->wanted && j < node->scalars.count; j++)
+            needed[node->scalars.items[j]->index] = true;
+    }
+    memory_free(NULL, needed, nodes->count);
+}
+
+static void fail(Operator *op, Worker *worker)
+{
+    Run *run = op->run;
+    pthread_mutex_lock(&run->lock);
+    if (op->wanted) {
+        error_place(&worker->error, op->node->span);
+        op->outcome.error = CLONE(&worker->lasting, &worker->error);
+        update_wanted(run, run->stop_on_failure ? op->outcome.error : NULL);
+    }
+    pthread_mutex_unlock(&run->lock);
+}
+
+void operator_satisfy(Operator *op)
+{
+    pthread_mutex_lock(&op->run->lock);
+    op->satisfied = true;
+    update_wanted(op->run, NULL);
+    pthread_mutex_unlock(&op->run->lock);
+}
+
+static void enter(const Operator *op, Worker *worker)
+{
+    worker->context.span = op->node->span;
+    worker->context.subject = NULL;
+}
+
+void operator_emit(Operator *op, Worker *worker, Vector *rows)
+{
+    ArenaMark mark = arena_mark(&worker->arena);
+    for (size_t i = 0; i < op->node->consumers.count && rows->count; i++) {
+        Consumer consumer = op->node->consumers.items[i];
+        Operator *next = operator_of(op->run, consumer.node);
+        enter(next, worker);
+        if (next->wanted && !next->class->push(next, worker, consumer.input, rows))
+            fail(next, worker);
+        arena_rewind(&worker->arena, mark);
+    }
+    enter(op, worker);
+}
+
+/* ---- Pieces ---- */
+
+void worker_await_turn(Run *run, Worker *worker)
+{
+    pthread_mutex_lock(&run->lock);
+    for (size_t i = 0; i < pool_size(run->pool); i++)
+        while (run->workers[i].piece < worker->piece)
+            pthread_cond_wait(&run->piece_ended, &run->lock);
+    pthread_mutex_unlock(&run->lock);
+}
+
+typedef struct {
+    Operator *source;
+    Pieces pieces;
+} PieceRun;
+
+static bool claim_piece(const PieceRun *job, Worker *worker)
+{
+    Run *run = job->source->run;
+    const Pieces *pieces = &job->pieces;
+    pthread_mutex_lock(&run->claim_lock);
+    size_t index = run->next_piece - run->first_piece;
+    bool claimed = job->source->wanted && (pieces->claim || index < pieces->count);
+    if (claimed && pieces->claim && !pieces->claim(pieces->job, worker, &claimed)) {
+        fail(job->source, worker);
+        claimed = false;
+    }
+    if (claimed)
+        worker->piece = worker->context.piece = run->next_piece++;
+    pthread_mutex_unlock(&run->claim_lock);
+    worker->position =
+        ((double)pieces->round + (double)index / (double)MAX(pieces->count, index + 1)) /
+        (double)MAX(pieces->round_count, 1);
+    return claimed;
+}
+
+static void end_piece(Run *run, Worker *worker)
+{
+    for (size_t i = 0; i < run->stage->reached.count; i++) {
+        Operator *op = run->operators[run->stage->reached.items[i]];
+        if (op->class->end_piece && !op->released && !op->class->end_piece(op, worker))
+            fail(op, worker);
+    }
+    worker->context.origin = (Origin){0};
+    pthread_mutex_lock(&run->lock);
+    worker->piece = NO_PIECE;
+    pthread_cond_broadcast(&run->piece_ended);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void work_on_pieces(void *state, size_t task, size_t thread)
+{
+    const PieceRun *job = state;
+    Run *run = job->source->run;
+    Worker *worker = &run->workers[thread];
+    ArenaMark mark = arena_mark(&worker->arena);
+    while (claim_piece(job, worker)) {
+        enter(job->source, worker);
+        if (!job->pieces.produce(job->pieces.job, worker, worker->piece - run->first_piece))
+            fail(job->source, worker);
+        end_piece(run, worker);
+        arena_rewind(&worker->arena, mark);
+    }
+}
+
+bool run_pieces(Operator *source, Pieces pieces)
+{
+    Run *run = source->run;
+    run->first_piece = run->next_piece;
+    pool_run(run->pool, MIN(MAX(pieces.count, 1), pool_size(run->pool)), work_on_pieces,
+             &(PieceRun){source, pieces});
+    return source->wanted;
+}
+
+static void work_on_task(void *state, size_t task, size_t thread)
+{
+    const PieceRun *job = state;
+    Worker *worker = &job->source->run->workers[thread];
+    ArenaMark mark = arena_mark(&worker->arena);
+    enter(job->source, worker);
+    if (job->source->wanted && !job->pieces.produce(job->pieces.job, worker, task))
+        fail(job->source, worker);
+    arena_rewind(&worker->arena, mark);
+}
+
+bool run_tasks(Operator *op, size_t count, Work *work, void *job)
+{
+    pool_run(op->run->pool, count, work_on_task, &(PieceRun){op, {count, work, job}});
+    return op->wanted;
+}
+
+size_t rows_for_piece(const Operator *source, size_t row_count)
+{
+    return MAX(
+        1, MIN(source->run->settings->batch_rows, divide_up(row_count, source->node->parallel)));
+}
+
+static Key *keys_of(Worker *worker, const Expr *keys, const bool *descending, uint8_t null_tag,
+                    Vector *rows, Vector **parts)
+{
+    if (!expr_evaluate(&worker->context, keys, rows, parts))
+        return NULL;
+    return keys_encode(&worker->arena, (*parts)->children, (*parts)->child_count, rows->count,
+                       descending, null_tag);
+}
+
+Key *evaluate_keys(Worker *worker, const NodeInput *input, Vector *rows, Vector **parts)
+{
+    return keys_of(worker, input->keys, NULL, input->null_tag, rows,
+                   parts ? parts : &(Vector *){0});
+}
+
+Key *evaluate_order(Worker *worker, Ordering order, Vector *rows)
+{
+    return keys_of(worker, order.keys, order.descending, 0, rows, &(Vector *){0});
+}
+
+/* ---- Stages ---- */
+
+static void release(Operator *op)
+{
+    if (!op->released && op->class->release)
+        op->class->release(op);
+    op->released = true;
+}
+
+/* Tells the consumers that the source has ended, and so on through those that this ends too. */
+static void end_source(Run *run, Operator *source)
+{
+    Worker *worker = run->workers;
+    LIST(Operator *) ended = {0};
+    for (Operator *op = source; op; op = ended.count ? ended.items[--ended.count] : NULL) {
+        release(op);
+        for (size_t i = 0; i < op->node->consumers.count; i++) {
+            Consumer consumer = op->node->consumers.items[i];
+            Operator *next = operator_of(run, consumer.node);
+            next->open_inputs--;
+            enter(next, worker);
+            if (next->wanted && next->class->end_input &&
+                !next->class->end_input(next, worker, consumer.input))
+                fail(next, worker);
+            if (!next->open_inputs && !node_is_source(next->node))
+                LIST_ADD(run->arena, ended, next);
+        }
+    }
+}
+
+static void open_operators(Run *run)
+{
+    const Nodes *nodes = &run->plan->nodes;
+    Worker *worker = run->workers;
+    for (size_t i = 0; i < nodes->count; i++) {
+        const Node *node = nodes->items[i];
+        Operator *op = run->operators[node->id] =
+            arena_zeros(run->arena, classes[node->kind]->size, _Alignof(Worker));
+        *op = (Operator){classes[node->kind], run, node, .open_inputs = node->inputs.count,
+                         .outcome = {node->error}};
+    }
+    const Error *first = NULL;
+    for (size_t i = 0; i < nodes->count && run->stop_on_failure && !first; i++)
+        first = nodes->items[i]->error;
+    update_wanted(run, first);
+    for (size_t i = 0; i < nodes->count; i++) {
+        Operator *op = operator_of(run, nodes->items[i]);
+        enter(op, worker);
+        if (op->wanted && op->class->open && !op->class->open(op, worker))
+            fail(op, worker);
+    }
+}
+
+static RunResult collect(Run *run)
+{
+    const Nodes *outputs = &run->plan->outputs;
+    RunResult result = {NEW_ARRAY(run->arena, Outcome, outputs->count)};
+    for (size_t i = 0; i < outputs->count; i++) {
+        Outcome *outcome = &result.outcomes[i];
+        *outcome = operator_of(run, outputs->items[i])->outcome;
+        if (outcome->error)
+            outcome->error = CLONE(run->arena, outcome->error);
+    }
+    for (size_t i = 0; i < pool_size(run->pool); i++)
+        notes_merge(run->arena, &result.notes, &run->workers[i].context.notes);
+    return result;
+}
+
+RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure)
+{
+    Arena *arena = plan->graph.arena;
+    Stages stages = stages_of(plan);
+    size_t id_count = plan->graph.nodes.count;
+    Run run = {plan,
+               settings,
+               pool,
+               arena,
+               {.limit_bytes = settings->memory_bytes},
+               SPILL_FILE_START,
+               NEW_ZEROS(arena, Worker, pool_size(pool)),
+               NEW_ZEROS(arena, Operator *, id_count),
+               NEW_ZEROS(arena, Scalar, id_count),
+               stop_on_failure,
+               .claim_lock = PTHREAD_MUTEX_INITIALIZER,
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .piece_ended = PTHREAD_COND_INITIALIZER};
+    for (size_t i = 0; i < pool_size(pool); i++) {
+        Worker *worker = &run.workers[i];
+        worker->context =
+            (Context){&worker->arena, &worker->lasting, &worker->error, settings, run.scalars, i};
+        worker->piece = NO_PIECE;
+    }
+    open_operators(&run);
+    for (size_t i = 0; i < stages.count; i++) {
+        run.stage = &stages.items[i];
+        Operator *source = run.operators[run.stage->source];
+        enter(source, run.workers);
+        if (source->wanted && !source->class->produce(source, run.workers))
+            fail(source, run.workers);
+        end_source(&run, source);
+        arena_rewind(&run.workers->arena, (ArenaMark){0});
+    }
+    RunResult result = collect(&run);
+    for (size_t i = 0; i < pool_size(pool); i++) {
+        arena_free(&run.workers[i].lasting);
+        arena_free(&run.workers[i].arena);
+    }
+    spill_close(&run.spill);
+    return result;
+}

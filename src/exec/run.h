@@ -1,0 +1,20 @@
+/* Runs a plan on all threads. */
+#pragma once
+
+#include "base/pool.h"
+#include "stage/stage.h"
+
+typedef struct {
+    const Error *error; /* NULL if the output is complete */
+    bool reader_left;   /* standard output is a pipe that was closed, which is no error */
+    uint64_t row_count;
+} Outcome;
+
+typedef struct {
+    Outcome *outcomes; /* for each of the plan's outputs */
+    Notes notes;
+} RunResult;
+
+/* An output that fails does not stop those that do not depend on the failure, unless
+ * `stop_on_failure`. The result lives in the plan's arena. */
+RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure);

@@ -1,0 +1,157 @@
+/* ORDER and RANK; and the buffer, which holds rows in the order that they came in. */
+#include "exec/sorted_rows.h"
+
+typedef struct {
+    Operator op;
+    const RecordLayout *layout;
+    RowStore *store;
+    int64_t rows_before, rank; /* at the end of the last range */
+} Holder;
+
+static bool open_holder(Operator *op, Worker *worker)
+{
+    Holder *holder = (Holder *)op;
+    const Node *node = op->node;
+    holder->layout =
+        record_layout(op->run->arena, node_input(node)->type,
+                      node->numbering ? demand_field(node->demand, 1) : node->demand, NO_TAG);
+    holder->store = node->kind == NODE_SORT ? sorted_rows_store(op->run)
+                                            : row_store_new(op->run, (RowStoreOptions){1, true});
+    return true;
+}
+
+static bool hold(Operator *op, Worker *worker, size_t input, Vector *rows)
+{
+    Holder *holder = (Holder *)op;
+    const Key *keys = NULL;
+    return (op->node->kind != NODE_SORT ||
+            (keys = evaluate_order(worker, op->node->order, rows))) &&
+           row_store_add(holder->store, worker, holder->layout, rows, keys, NULL);
+}
+
+static void release_holder(Operator *op) { row_store_free(((Holder *)op)->store); }
+
+/* `numbers` has one for each record if the node numbers its rows. */
+static void emit_records(Holder *holder, Worker *worker, const char *const *records,
+                         int64_t *numbers, size_t count)
+{
+    Arena *arena = &worker->arena;
+    for (size_t done = 0, taken; done < count && holder->op.wanted; done += taken) {
+        ArenaMark mark = arena_mark(arena);
+        taken = records_for_batch(holder->op.run, records + done, count - done);
+        Vector *rows = records_read(arena, holder->layout, records + done, taken);
+        if (holder->op.node->numbering) {
+            Vector *pair[] = {vector_new(arena, KIND_LONG, taken), rows};
+            pair[0]->longs = numbers + done;
+            rows = vector_tuple(arena, pair, 2, taken);
+        }
+        operator_emit(&holder->op, worker, rows);
+        arena_rewind(arena, mark);
+    }
+}
+
+/* ---- Sorted ---- */
+
+typedef struct {
+    Holder *holder;
+    const SortedRange *range;
+    size_t piece_rows;
+    int64_t *ranks; /* of the row before each piece */
+} SortedPieces;
+
+static int64_t next_rank(const Holder *holder, const SortedRange *range, size_t row, int64_t rank)
+{
+    if (range->items[row].word)
+        return rank;
+    return holder->op.node->numbering == NUMBER_DENSE_RANKS
+               ? rank + 1
+               : holder->rows_before + (int64_t)row + 1;
+}
+
+static bool emit_sorted(void *state, Worker *worker, size_t piece)
+{
+    const SortedPieces *job = state;
+    size_t start = piece * job->piece_rows, count = MIN(job->piece_rows, job->range->count - start);
+    const char **records = NEW_ARRAY(&worker->arena, const char *, count);
+    int64_t *ranks = NEW_ARRAY(&worker->arena, int64_t, count);
+    for (size_t i = 0; i < count; i++)
+        records[i] = job->range->items[start + i].ref;
+    for (size_t i = 0; job->holder->op.node->numbering && i < count; i++)
+        ranks[i] =
+            next_rank(job->holder, job->range, start + i, i ? ranks[i - 1] : job->ranks[piece]);
+    emit_records(job->holder, worker, records, ranks, count);
+    return true;
+}
+
+static bool emit_range(Operator *op, const SortedRange *range)
+{
+    Holder *holder = (Holder *)op;
+    SortedPieces job = {holder, range, MIN(rows_for_piece(op, range->count), range->rows_in_batch)};
+    size_t piece_count = divide_up(range->count, job.piece_rows);
+    job.ranks = NEW_ARRAY(op->run->arena, int64_t, op->node->numbering ? piece_count : 0);
+    for (size_t piece = 0, row = 0; op->node->numbering && piece < piece_count; piece++) {
+        job.ranks[piece] = holder->rank;
+        for (size_t end = MIN(range->count, row + job.piece_rows); row < end; row++)
+            holder->rank = next_rank(holder, range, row, holder->rank);
+    }
+    bool wanted = run_pieces(
+        op, (Pieces){piece_count, emit_sorted, &job, NULL, range->round, range->round_count});
+    holder->rows_before += (int64_t)range->count;
+    return wanted;
+}
+
+static bool produce_sorted(Operator *op, Worker *worker)
+{
+    sorted_rows_visit(op, &((Holder *)op)->store, emit_range);
+    return true;
+}
+
+const OperatorClass sort_operator = {sizeof(Holder), open_holder, hold, .produce = produce_sorted,
+                                     .release = release_holder};
+
+/* ---- Buffered ---- */
+
+typedef struct {
+    Holder *holder;
+    Blocks blocks;
+    LIST(size_t) firsts;  /* the first block of each piece, and then their count */
+    int64_t *rows_before; /* for each block */
+} BufferedPieces;
+
+static bool emit_buffered(void *state, Worker *worker, size_t piece)
+{
+    const BufferedPieces *job = state;
+    size_t first = job->firsts.items[piece], end = job->firsts.items[piece + 1];
+    size_t count = (size_t)(job->rows_before[end] - job->rows_before[first]);
+    const char **records = NEW_ARRAY(&worker->arena, const char *, count);
+    int64_t *numbers = NEW_ARRAY(&worker->arena, int64_t, count);
+    for (size_t i = first; i < end; i++)
+        if (!block_read(job->holder->op.run, worker, job->blocks.items[i], &worker->arena,
+                        records + (job->rows_before[i] - job->rows_before[first])))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = job->rows_before[first] + (int64_t)i + 1;
+    emit_records(job->holder, worker, records, numbers, count);
+    return true;
+}
+
+static bool produce_buffered(Operator *op, Worker *worker)
+{
+    Arena *arena = &worker->arena;
+    BufferedPieces job = {(Holder *)op, row_store_blocks(((Holder *)op)->store, 0, arena)};
+    job.rows_before = NEW_ZEROS(arena, int64_t, job.blocks.count + 1);
+    for (size_t i = 0, bytes = 0; i < job.blocks.count; i++) {
+        if (!i || bytes >= op->run->settings->piece_bytes / 2) {
+            LIST_ADD(arena, job.firsts, i);
+            bytes = 0;
+        }
+        bytes += job.blocks.items[i]->size;
+        job.rows_before[i + 1] = job.rows_before[i] + (int64_t)job.blocks.items[i]->row_count;
+    }
+    LIST_ADD(arena, job.firsts, job.blocks.count);
+    run_pieces(op, (Pieces){job.firsts.count - 1, emit_buffered, &job});
+    return true;
+}
+
+const OperatorClass buffer_operator = {sizeof(Holder), open_holder, hold,
+                                       .produce = produce_buffered, .release = release_holder};

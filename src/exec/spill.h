@@ -1,0 +1,30 @@
+/* The one temporary file of a run. It is made on first use and has no name, so it cannot be left
+ * behind. Any thread may write or read at any time. */
+#pragma once
+
+#include "base/error.h"
+
+#include <pthread.h>
+
+typedef struct {
+    pthread_mutex_t lock;
+    int file;
+    uint64_t size;
+} SpillFile;
+
+#define SPILL_FILE_START                                                                           \
+    {                                                                                              \
+        PTHREAD_MUTEX_INITIALIZER, -1, 0                                                           \
+    }
+
+typedef struct {
+    uint64_t offset;
+    size_t packed_size;
+} SpillPlace;
+
+/* Compresses the bytes, which are fewer than 2^31 - 2^25. `scratch` is rewound afterwards. */
+MUST_USE bool spill_write(SpillFile *spill, Arena *scratch, Str bytes, SpillPlace *place,
+                          Error *error);
+MUST_USE bool spill_read(SpillFile *spill, Arena *scratch, SpillPlace place, char *to, size_t size,
+                         Error *error);
+void spill_close(SpillFile *spill);

@@ -1,0 +1,133 @@
+/* STORE and DUMP. Threads encode and compress; the sequencer writes. */
+#include "exec/sequencer.h"
+#include "io/compression.h"
+#include "io/file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+typedef struct {
+    Operator op;
+    Sequencer *sequencer;
+    atomic_size_t row_count;
+    Draft *draft; /* NULL for standard output */
+    const char *shown;
+    const Codec *codec;
+    bool *part_exists;
+    size_t open_part;
+    int file; /* of that part, or -1 */
+} Store;
+
+static void compress(void *sink, Buffer *bytes)
+{
+    Buffer packed = {0};
+    codec_compress(((Store *)sink)->codec, buffer_str(bytes), &packed);
+    buffer_free(bytes);
+    *bytes = packed;
+}
+
+static bool close_part(Store *store, Error *error)
+{
+    bool ok = store->file < 0 || close(store->file) == 0 ||
+              error_system(error, "cannot write to %s", store->shown);
+    store->file = -1;
+    return ok;
+}
+
+static bool write_part(Store *store, size_t part, Str bytes, Error *error)
+{
+    if (store->file < 0 || part != store->open_part) {
+        Buffer name = {0};
+        buffer_printf(&name, "part-%c-%05zu%s", store->op.node->shuffled ? 'r' : 'm', part,
+                      store->codec ? codec_extension(store->codec) : "");
+        store->file =
+            close_part(store, error) ? draft_open_file(store->draft, name.data, error) : -1;
+        store->open_part = part;
+        store->part_exists[part] = true;
+        buffer_free(&name);
+    }
+    return store->file >= 0 && file_write(store->file, store->shown, bytes, error);
+}
+
+static bool write_bytes(void *sink, Str bytes, double position, Error *error)
+{
+    Store *store = sink;
+    size_t part_count = store->op.node->parallel;
+    if (store->draft)
+        return write_part(store,
+                          MIN((size_t)(position * (double)part_count + 1e-9), part_count - 1),
+                          bytes, error);
+    if (store->op.outcome.reader_left || file_write(STDOUT_FILENO, "standard output", bytes, error))
+        return true;
+    if (errno != EPIPE)
+        return false;
+    store->op.outcome.reader_left = true;
+    operator_satisfy(&store->op);
+    return true;
+}
+
+static bool open_store(Operator *op, Worker *worker)
+{
+    Store *store = (Store *)op;
+    const char *target = op->node->setup.target;
+    store->file = -1;
+    store->codec = target ? codec_for_path(target) : NULL;
+    store->sequencer =
+        sequencer_new(op->run, (Delivery){store->codec ? compress : NULL, write_bytes, store});
+    if (!target)
+        return true;
+    store->shown = arena_printf(op->run->arena, "'%s'", path_shown(target));
+    store->part_exists = NEW_ZEROS(op->run->arena, bool, op->node->parallel);
+    return (store->draft = draft_start(target, &worker->error));
+}
+
+static bool encode_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
+{
+    Store *store = (Store *)op;
+    Buffer *out = sequencer_buffer(store->sequencer, worker);
+    store->row_count += rows->count;
+    return op->node->format->storer->encode(&op->node->setup, &worker->context, rows, out) &&
+           sequencer_appended(store->sequencer, worker);
+}
+
+static bool end_piece(Operator *op, Worker *worker)
+{
+    Sequencer *sequencer = ((Store *)op)->sequencer;
+    if (sequencer && !op->wanted)
+        sequencer_buffer(sequencer, worker)->size = 0;
+    return !sequencer || sequencer_end_piece(sequencer, worker);
+}
+
+static bool publish(Operator *op, Worker *worker, size_t input)
+{
+    Store *store = (Store *)op;
+    const Node *node = op->node;
+    Error *error = &worker->error;
+    op->outcome.row_count = store->row_count;
+    if (!store->draft)
+        return true;
+    Buffer empty = {0};
+    if (store->codec)
+        compress(store, &empty);
+    bool ok = true;
+    for (size_t part = 0; part < node->parallel && ok; part++)
+        ok = store->part_exists[part] || write_part(store, part, buffer_str(&empty), error);
+    buffer_free(&empty);
+    const Storer *storer = node->format->storer;
+    return ok && close_part(store, error) &&
+           (!storer->finish || storer->finish(&node->setup, store->draft, error)) &&
+           draft_add_file(store->draft, "_SUCCESS", STR_EMPTY, error) &&
+           draft_publish(store->draft, node->setup.overwrite, error);
+}
+
+static void release_store(Operator *op)
+{
+    Store *store = (Store *)op;
+    if (store->draft && store->file >= 0)
+        close(store->file);
+    draft_free(store->draft);
+    sequencer_release(store->sequencer);
+}
+
+const OperatorClass store_operator = {sizeof(Store), open_store, encode_rows,  end_piece,
+                                      publish,       NULL,       release_store};

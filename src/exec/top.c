@@ -1,0 +1,123 @@
+/* Drops rows that cannot be among the first few of their group.
+ *
+ * Each thread keeps for each group a heap of the best sort keys that it has passed on, cut to 15
+ * bytes. A row that is no better than the worst in a full heap is dropped. Whatever is in doubt is
+ * passed on, and the sort that follows decides. */
+#include "data/key_table.h"
+#include "data/nested.h"
+#include "exec/operator.h"
+
+enum { MOST_TABLE_BYTES = 32 << 20 };
+
+/* The first 15 bytes of a key, and then its size, or 16 for more. */
+typedef struct {
+    uint64_t high, low;
+} Prefix;
+
+typedef struct {
+    size_t count;
+    Prefix worst_first[];
+} Heap;
+
+typedef struct {
+    KeyTable table;
+} THREAD_ALIGNED Local;
+
+typedef struct {
+    Operator op;
+    Local *locals;
+} Top;
+
+static bool open_top(Operator *op, Worker *worker)
+{
+    Top *top = (Top *)op;
+    top->locals = NEW_ZEROS(op->run->arena, Local, pool_size(op->run->pool));
+    for (size_t i = 0; i < pool_size(op->run->pool); i++)
+        top->locals[i].table =
+            key_table_make(sizeof(Heap) + op->node->limit * sizeof(Prefix), &op->run->budget);
+    return true;
+}
+
+static void release_top(Operator *op)
+{
+    for (size_t i = 0; ((Top *)op)->locals && i < pool_size(op->run->pool); i++)
+        key_table_free(&((Top *)op)->locals[i].table);
+}
+
+static Prefix prefix_of(Key key)
+{
+    if (key_is_long(key))
+        key = (Key){.low = load64(key.data),
+                    .high = (load64(key.data + 8) & key_masks[KEY_INLINE_BYTES][1]) | (uint64_t)16
+                                                                                          << 56};
+    return (Prefix){__builtin_bswap64(key.low), __builtin_bswap64(key.high)};
+}
+
+static bool is_before(Prefix a, Prefix b)
+{
+    return ((UInt128)a.high << 64 | a.low) < ((UInt128)b.high << 64 | b.low);
+}
+
+static void heap_add(Heap *heap, Prefix prefix)
+{
+    size_t at = heap->count++;
+    for (; at && is_before(heap->worst_first[(at - 1) / 2], prefix); at = (at - 1) / 2)
+        heap->worst_first[at] = heap->worst_first[(at - 1) / 2];
+    heap->worst_first[at] = prefix;
+}
+
+static void heap_replace_worst(Heap *heap, Prefix prefix)
+{
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count &&
+                 is_before(heap->worst_first[child], heap->worst_first[child + 1]);
+        if (!is_before(prefix, heap->worst_first[child]))
+            break;
+        heap->worst_first[at] = heap->worst_first[child];
+    }
+    heap->worst_first[at] = prefix;
+}
+
+static bool admit(Heap *heap, size_t limit, Prefix prefix)
+{
+    if (heap->count < limit)
+        heap_add(heap, prefix);
+    else if (LIKELY(is_before(heap->worst_first[0], prefix)))
+        return false;
+    else if (is_before(prefix, heap->worst_first[0]))
+        heap_replace_worst(heap, prefix);
+    else /* An equal key loses to the earlier row, but a cut one may differ further on. */
+        return (uint8_t)prefix.low > KEY_INLINE_BYTES;
+    return true;
+}
+
+static bool drop_losers(Operator *op, Worker *worker, size_t input, Vector *rows)
+{
+    const Node *node = op->node;
+    Arena *arena = &worker->arena;
+    KeyTable *table = &((Top *)op)->locals[worker->context.thread].table;
+    size_t key_count = node->inputs.items[0].keys->flags & EXPR_USES_ROW ? rows->count : 1,
+           kept = 0;
+    if (table->count > 1 && table->count * table->entry_bytes >
+                                MIN(MOST_TABLE_BYTES, op->run->budget.limit_bytes / 32)) {
+        operator_emit(op, worker, rows); /* With this many groups, few rows would be dropped. */
+        return true;
+    }
+    const Key *keys = evaluate_keys(worker, &node->inputs.items[0],
+                                    vector_slice(arena, rows, 0, key_count), NULL);
+    const Key *order = keys ? evaluate_order(worker, node->order, rows) : NULL;
+    if (!order)
+        return false;
+    uint32_t *groups = NEW_ZEROS(arena, uint32_t, rows->count),
+             *chosen = NEW_ARRAY(arena, uint32_t, rows->count);
+    key_table_insert(table, keys, keys_hash(arena, keys, key_count), key_count, groups);
+    for (size_t i = 0, count = rows->count, limit = node->limit; i < count; i++)
+        if (admit(key_table_state(table, groups[i]), limit, prefix_of(order[i])))
+            chosen[kept++] = (uint32_t)i;
+    operator_emit(op, worker,
+                  vector_take(arena, vector_narrow(arena, rows, node->demand), chosen, kept));
+    return true;
+}
+
+const OperatorClass top_operator = {sizeof(Top), open_top, drop_losers, .release = release_top};

@@ -1,0 +1,40 @@
+/* Makes the plan of one run: a private copy of what some outputs need, improved by rules. */
+#pragma once
+
+#include "plan/node.h"
+
+typedef struct {
+    Graph graph;   /* by id; NULL for nodes that the run does not need */
+    Nodes outputs; /* in the order given */
+    Nodes nodes;   /* each after its inputs and the scalars that it reads; a join's table first */
+} RunPlan;
+
+typedef struct {
+    const char *name;
+    const char *pig_names; /* of Pig's rules that do the same, between spaces */
+    void (*apply)(RunPlan *plan);
+} Rule;
+
+/* In the order in which they run, up to one whose name is NULL. */
+extern const Rule optimizer_rules[];
+
+/* Sets the bits of the rules that a name stands for: one of ours or Pig's, or All. */
+MUST_USE bool rules_named(const char *name, unsigned *rules, Error *error);
+
+/* Copies what the outputs need, and lists the files to load. A LOAD whose files are missing gets an
+ * `error`. The plan lives in `arena`, and shares expressions with `script`. */
+RunPlan run_plan_new(Arena *arena, const Graph *script, const Nodes *outputs,
+                     const Settings *settings);
+void optimize(RunPlan *plan, unsigned rules_off);
+
+/* After a change of inputs: sets `nodes`, and their consumers, scalars and indexes. */
+void run_plan_link(RunPlan *plan);
+/* Puts `between`, whose input is that of the consumer, in front of the consumer. */
+void run_plan_insert(RunPlan *plan, Consumer consumer, Node *between);
+
+void rule_push_filters(RunPlan *plan);
+void rule_top_rows(RunPlan *plan);
+void rule_combine(RunPlan *plan);
+void rule_join_side(RunPlan *plan);
+void rule_prune(RunPlan *plan);
+void rule_skip_ordering(RunPlan *plan);

@@ -1,0 +1,296 @@
+/* GROUP, JOIN, CROSS and CUBE. */
+#include "plan/operators.h"
+
+#include "data/key.h"
+#include "data/value.h"
+#include "plan/types.h"
+
+enum { MOST_GROUPINGS = 1 << 16 };
+
+static bool bind_input_keys(Operands *operands, size_t input, Terms *keys)
+{
+    const AstInput *ast = &operands->ast->inputs.items[input];
+    Scope scope = scope_new(operands->scope.planner, operands->inputs[input].node->type,
+                            operands->scope.error);
+    if (operands->ast->kind == RELATION_GROUP && !ast->keys.count)
+        LIST_ADD(scope.arena, *keys,
+                 (Term){expr_constant(scope.arena, type_of(KIND_CHARARRAY),
+                                      value_text(KIND_CHARARRAY, str_of("all")))});
+    if (!bind_all_terms(&scope, &ast->keys, keys))
+        return false;
+    for (size_t i = 0; i < keys->count; i++) {
+        const Expr *key = keys->items[i].expr;
+        if (key->type->kind == KIND_MAP || key->type->kind == KIND_BAG)
+            return error_at(scope.error, key->span, "a %s cannot be a key",
+                            kind_name(key->type->kind));
+    }
+    return true;
+}
+
+/* The keys of each input as a tuple, cast to the types that all have in common. */
+static const Expr **bind_keys(Operands *operands)
+{
+    Scope *scope = &operands->scope;
+    Terms *keys = NEW_ZEROS(scope->arena, Terms, operands->input_count);
+    for (size_t i = 0; i < operands->input_count; i++) {
+        if (!bind_input_keys(operands, i, &keys[i]))
+            return NULL;
+        if (keys[i].count != keys[0].count) {
+            error_at(scope->error, operands->ast->inputs.items[i].relation->span,
+                     "the first input has %zu keys, and this one %zu", keys[0].count,
+                     keys[i].count);
+            return NULL;
+        }
+    }
+    for (size_t part = 0; part < keys[0].count; part++) {
+        const Type *type = keys[0].items[part].expr->type;
+        for (size_t i = 1; i < operands->input_count; i++) {
+            const Expr *key = keys[i].items[part].expr;
+            const Type *common = type_common(scope->arena, type, key->type, true);
+            if (!common) {
+                error_at(scope->error, key->span, "this key is %s, and cannot meet one that is %s",
+                         type_text(scope->arena, key->type), type_text(scope->arena, type));
+                error_hint(scope->error, "Cast one of them.");
+                return NULL;
+            }
+            type = common;
+        }
+        for (size_t i = 0; i < operands->input_count; i++)
+            if (!(keys[i].items[part].expr = bind_implicit_cast(scope, keys[i].items[part], type)))
+                return NULL;
+    }
+    const Expr **tuples = NEW_ARRAY(scope->arena, const Expr *, operands->input_count);
+    for (size_t i = 0; i < operands->input_count; i++)
+        tuples[i] = terms_parts(scope->arena, &keys[i]);
+    return tuples;
+}
+
+static bool is_one_of(const char *name, const char *const *choices)
+{
+    while (*choices && !str_is_ignoring_case(str_of(name), *choices))
+        choices++;
+    return *choices;
+}
+
+static bool check_strategy(const Operands *operands, const char *const *known)
+{
+    const AstRelation *ast = operands->ast;
+    if (!ast->name || is_one_of(ast->name, known))
+        return true;
+    Buffer names = {0};
+    for (; *known; known++)
+        buffer_printf(&names, "%s'%s'", names.size ? ", " : "", *known);
+    error_at(operands->scope.error, ast->span, "there is no strategy named '%s'", ast->name);
+    return error_hint(operands->scope.error, "USING takes %s.",
+                      buffer_finish(&names, operands->scope.arena).data);
+}
+
+static Node *group_node(Operands *operands, const Alias *inputs, const Expr *const *keys,
+                        size_t count)
+{
+    Arena *arena = operands->scope.arena;
+    Node *group = node_new(operands->graph, NODE_GROUP, operands->ast->span, NULL, NULL);
+    group->compound_key = keys[0]->arg_count != 1;
+    group->parallel = operands->ast->parallel;
+    Fields fields = {0};
+    LIST_ADD(arena, fields,
+             (Field){"group", group->compound_key ? keys[0]->type : keys[0]->args[0]->type});
+    for (size_t i = 0; i < count; i++) {
+        node_add_input(operands->graph, group, (NodeInput){inputs[i].node, keys[i], (uint8_t)i});
+        LIST_ADD(arena, fields,
+                 (Field){inputs[i].name, type_holding(arena, KIND_BAG, inputs[i].node->type)});
+    }
+    group->type = type_tuple(arena, fields.items, fields.count);
+    return group;
+}
+
+Node *plan_group(Operands *operands)
+{
+    static const char *const strategies[] = {"collected", "merge", "regular", NULL};
+    Arena *arena = operands->scope.arena;
+    const AstRelation *ast = operands->ast;
+    if (operands->input_count > KEY_MOST_TAGS) {
+        error_at(operands->scope.error, ast->span, "COGROUP has more inputs than the limit of %d",
+                 KEY_MOST_TAGS);
+        return NULL;
+    }
+    const Expr **keys = check_strategy(operands, strategies) ? bind_keys(operands) : NULL;
+    if (!keys)
+        return NULL;
+    Node *node = group_node(operands, operands->inputs, keys, operands->input_count);
+    Scope scope = scope_new(operands->scope.planner, node->type, operands->scope.error);
+    for (size_t i = 0; i < operands->input_count; i++) {
+        if (!ast->inputs.items[i].inner)
+            continue;
+        Term bag = term_of_field(arena, scope.row, 1 + i);
+        const Expr *is_empty =
+            bind_call(&scope, "org.apache.pig.builtin.IsEmpty", (Terms){&bag, 1}, ast->span).expr;
+        node = node_filter(operands->graph, ast->span, node,
+                           expr_unary(arena, EXPR_NOT, type_of(KIND_BOOLEAN), is_empty));
+    }
+    return node;
+}
+
+static bool check_outer(const Operands *operands)
+{
+    const AstInput *inputs = operands->ast->inputs.items;
+    Error *error = operands->scope.error;
+    if (operands->input_count > 2 && (inputs[0].kept || inputs[1].kept))
+        return error_at(error, operands->ast->span, "an outer join takes exactly two inputs");
+    for (size_t side = 0; side < 2; side++) {
+        if (inputs[!side].kept && operands->inputs[side].node->type->kind == KIND_OPEN_TUPLE) {
+            error_at(error, inputs[side].relation->span,
+                     "an outer join fills this side with nulls, so it needs a schema");
+            return error_hint(error, "Name its fields with AS.");
+        }
+    }
+    return true;
+}
+
+/* Joins two at a time, so the rows nest to the left: ((a, b), c). */
+Node *plan_join(Operands *operands)
+{
+    static const char *const strategies[] = {
+        "replicated", "repl", "merge", "merge-sparse", "hash", "default", "skewed", "bloom", NULL};
+    static const char *const map_side[] = {"replicated", "repl", "merge", "merge-sparse", NULL};
+    Arena *arena = operands->scope.arena;
+    const AstRelation *ast = operands->ast;
+    const Expr **keys =
+        check_strategy(operands, strategies) && check_outer(operands) ? bind_keys(operands) : NULL;
+    if (!keys)
+        return NULL;
+    Node *left = operands->inputs[0].node;
+    const Expr *left_keys = keys[0];
+    for (size_t i = 1; i < operands->input_count; i++) {
+        Node *right = operands->inputs[i].node;
+        const Type *pair = type_tuple(arena, (Field[]){{NULL, left->type}, {NULL, right->type}}, 2);
+        Node *join = node_new(operands->graph, NODE_JOIN, ast->span, pair, NULL);
+        node_add_input(operands->graph, join,
+                       (NodeInput){left, left_keys, 0, ast->inputs.items[i - 1].kept});
+        node_add_input(operands->graph, join,
+                       (NodeInput){right, keys[i], 1, ast->inputs.items[i].kept});
+        join->build_input = 1;
+        join->has_fixed_side = ast->name && is_one_of(ast->name, map_side);
+        join->shuffled = !join->has_fixed_side || left->shuffled;
+        join->parallel = join->has_fixed_side ? left->parallel : ast->parallel;
+        left_keys = expr_substitute(arena, keys[i], expr_field(arena, expr_row(arena, pair), 1));
+        left = join;
+    }
+    const Expr **rows = NEW_ARRAY(arena, const Expr *, operands->input_count),
+               *rest = node_row(operands->graph, left);
+    for (size_t i = operands->input_count - 1; i; i--, rest = expr_field(arena, rest, 0))
+        rows[i] = expr_field(arena, rest, 1);
+    rows[0] = rest;
+    Terms fields = {0};
+    for (size_t i = 0; i < operands->input_count; i++)
+        terms_add_fields(arena, &fields, rows[i],
+                         operands->inputs[i].name ? operands->inputs[i].name
+                                                  : arena_printf(arena, "1-%zu", i + 1));
+    return node_project(operands->graph, ast->span, left, terms_tuple(arena, &fields));
+}
+
+/* ---- CUBE: each row is repeated for every grouping, with nulls for the dimensions left out ----
+ */
+
+typedef LIST(uint64_t) Masks; /* a bit for each dimension that is kept */
+
+static bool bind_groupings(Operands *operands, Terms *dimensions, Masks *masks)
+{
+    Scope *scope = &operands->scope;
+    const AstRelation *ast = operands->ast;
+    LIST_ADD(scope->arena, *masks, 0);
+    for (size_t i = 0; i < ast->groupings.count; i++) {
+        size_t first = dimensions->count;
+        if (!bind_all_terms(scope, &ast->groupings.items[i].dimensions, dimensions))
+            return false;
+        size_t count = dimensions->count - first, before = masks->count;
+        bool is_rollup = ast->groupings.items[i].is_rollup;
+        uint64_t choices = is_rollup ? count : low_bits(count);
+        if (dimensions->count >= 64 || choices >= MOST_GROUPINGS / before)
+            return error_at(scope->error, ast->span,
+                            "this CUBE is past the limit of 63 dimensions and %d groupings",
+                            MOST_GROUPINGS);
+        for (uint64_t choice = 1; choice <= choices; choice++)
+            for (size_t j = 0; j < before; j++)
+                LIST_ADD(scope->arena, *masks,
+                         masks->items[j] | (is_rollup ? low_bits(choice) : choice) << first);
+    }
+    return true;
+}
+
+static const Expr *masks_as_bag(Arena *arena, const Masks *masks, size_t width)
+{
+    Value *tuples = NEW_ARRAY(arena, Value, masks->count);
+    Field *fields = NEW_ARRAY(arena, Field, width);
+    for (size_t i = 0; i < masks->count; i++) {
+        Value *flags = NEW_ARRAY(arena, Value, width);
+        for (size_t j = 0; j < width; j++) {
+            flags[j] = (Value){.kind = KIND_BOOLEAN, .boolean = masks->items[i] >> j & 1};
+            fields[j] = (Field){NULL, type_of(KIND_BOOLEAN)};
+        }
+        tuples[i] = value_list(KIND_TUPLE, flags, width);
+    }
+    return expr_constant(arena, type_holding(arena, KIND_BAG, type_tuple(arena, fields, width)),
+                         value_list(KIND_BAG, tuples, masks->count));
+}
+
+/* Null text becomes `unknown`, to keep it apart from the totals. */
+static const Expr *name_unknowns(Arena *arena, const Expr *dimension)
+{
+    Kind kind = dimension->type->kind;
+    if (!kind_is_text(kind) && kind != KIND_ANY)
+        return dimension;
+    const Expr *unknown =
+        expr_constant(arena, dimension->type,
+                      value_text(kind == KIND_ANY ? KIND_CHARARRAY : kind, str_of("unknown")));
+    dimension = expr_shared(arena, dimension);
+    return expr_choose(arena, expr_unary(arena, EXPR_IS_NULL, type_of(KIND_BOOLEAN), dimension),
+                       unknown, dimension);
+}
+
+static bool is_dimension(const Terms *dimensions, size_t field)
+{
+    for (size_t i = 0; i < dimensions->count; i++) {
+        const Expr *expr = dimensions->items[i].expr;
+        if (expr->kind == EXPR_FIELD && expr->args[0]->kind == EXPR_ROW && expr->index == field)
+            return true;
+    }
+    return false;
+}
+
+Node *plan_cube(Operands *operands)
+{
+    Arena *arena = operands->scope.arena;
+    Graph *graph = operands->graph;
+    Span span = operands->ast->span;
+    Terms dimensions = {0}, items = {0}, fields = {0}, keys = {0};
+    Masks masks = {0};
+    Node *node = operands->inputs[0].node;
+    if (node->type->kind == KIND_OPEN_TUPLE
+            ? !error_at(operands->scope.error, span, "CUBE needs an input with a schema")
+            : !bind_groupings(operands, &dimensions, &masks))
+        return NULL;
+    LIST_ADD(arena, items, (Term){masks_as_bag(arena, &masks, dimensions.count)});
+    for (size_t i = 0; i < dimensions.count; i++)
+        LIST_ADD(arena, items,
+                 (Term){name_unknowns(arena, dimensions.items[i].expr), dimensions.items[i].name});
+    for (size_t i = 0; i < node->type->field_count; i++)
+        if (!is_dimension(&dimensions, i))
+            LIST_ADD(arena, items, term_of_field(arena, operands->scope.row, i));
+    node = node_project(graph, span, node, terms_parts(arena, &items));
+    node = node_new(graph, NODE_UNNEST, span, type_unnested(arena, node->type, 0), node);
+
+    const Expr *row = node_row(graph, node), *mask = expr_field(arena, row, 0);
+    for (size_t i = 0; i + 1 < items.count; i++) {
+        Term field = term_of_field(arena, row, 1 + i);
+        if (i < dimensions.count)
+            field.expr = expr_choose(arena, expr_field(arena, mask, i), field.expr,
+                                     expr_constant(arena, field.expr->type, (Value){0}));
+        LIST_ADD(arena, fields, field);
+    }
+    node = node_project(graph, span, node, terms_parts(arena, &fields));
+    for (size_t i = 0; i < dimensions.count; i++)
+        LIST_ADD(arena, keys, term_of_field(arena, node_row(graph, node), i));
+    return group_node(operands, &(Alias){"cube", node}, (const Expr *[]){terms_parts(arena, &keys)},
+                      1);
+}

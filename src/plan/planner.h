@@ -1,0 +1,43 @@
+/* Turns statements into nodes: resolves names, checks types and adds implicit casts.
+ *
+ * An unknown relation is an error at once. Any other mistake gives a NODE_INVALID, since Pig only
+ * checks the statements that an output depends on. */
+#pragma once
+
+#include "plan/node.h"
+
+typedef struct {
+    const char *name;
+    Node *node;
+} Alias;
+
+typedef struct {
+    const char *name;
+    AstFunction function;
+} Definition;
+
+/* Start with the first four members set, and the rest zeroed. */
+typedef struct {
+    Graph graph;
+    const Settings *settings;
+    const char *directory; /* that relative paths start from */
+    const Function *const *families;
+    LIST(Alias) aliases; /* the latest last */
+    LIST(Definition) definitions;
+    LIST(Alias) nested;    /* the bags of FOREACH blocks, as outer::inner, for DESCRIBE */
+    const char *assigning; /* the alias that the statement being planned sets */
+} Planner;
+
+/* ASSIGN, SPLIT, ASSERT and DEFINE, which only change the planner. */
+MUST_USE bool plan_statement(Planner *planner, const Statement *statement, Error *error);
+/* The NODE_STORE for a STORE or DUMP. Raises the error of any node that it needs. NULL on failure.
+ */
+Node *plan_output(Planner *planner, const Statement *statement, Error *error);
+/* The relation that DESCRIBE shows, and its name. */
+MUST_USE bool plan_described(Planner *planner, const Statement *statement, Alias *described,
+                             Error *error);
+
+/* NULL if there is none. "@" is the latest. */
+const Alias *planner_find_alias(const Planner *planner, const char *name);
+/* `function` itself, unless DEFINE gave its name a meaning. */
+AstFunction planner_find_function(const Planner *planner, AstFunction function);

@@ -1,0 +1,114 @@
+#include "session/batch.h"
+
+#include "io/file.h"
+
+#include <stdio.h>
+
+static bool paths_overlap(const char *a, const char *b)
+{
+    return path_within(a, b) || path_within(b, a);
+}
+
+bool batch_add(Batch *batch, Node *store, bool check_disk, Error *error)
+{
+    const char *target = store->setup.target;
+    for (size_t i = 0; i < batch->pending.count; i++) {
+        const Node *other = batch->pending.items[i];
+        if (paths_overlap(target, other->setup.target))
+            return error_at(
+                error, store->span, "'%s' clashes with '%s', which the STORE on line %zu writes",
+                path_shown(target), path_shown(other->setup.target), span_place(other->span).line);
+    }
+    if (check_disk && !store->setup.overwrite && path_exists(target)) {
+        error_at(error, store->span, "the output '%s' already exists", path_shown(target));
+        return error_hint(
+            error,
+            "Remove it first, or replace it with USING PigStorage('\\t', '-overwrite true').");
+    }
+    LIST_ADD(batch->arena, batch->pending, store);
+    return true;
+}
+
+static bool same_error(const Error *a, const Error *b)
+{
+    return a && b && a->span.source == b->span.source && a->span.offset == b->span.offset &&
+           strcmp(a->message, b->message) == 0;
+}
+
+/* Returns how many failed. */
+static size_t run_outputs(Batch *batch, const Nodes *outputs)
+{
+    const SessionOptions *options = batch->options;
+    Arena arena = {0};
+    batch->pool = batch->pool ? batch->pool : pool_new(options->settings.threads);
+    RunPlan plan = run_plan_new(&arena, batch->graph, outputs, &options->settings);
+    optimize(&plan, options->rules_off);
+    RunResult result = run_plan(&plan, &options->settings, batch->pool, options->stop_on_failure);
+    notes_merge(batch->arena, &batch->notes, &result.notes);
+    size_t failed = 0;
+    for (size_t i = 0; i < outputs->count; i++) {
+        const Error *error = result.outcomes[i].error;
+        bool is_new = error != NULL;
+        for (size_t j = 0; j < i && is_new; j++)
+            is_new = !same_error(error, result.outcomes[j].error);
+        if (is_new)
+            session_report(error);
+        if (error && outputs->items[i]->setup.target)
+            fprintf(stderr, "Nothing was stored in '%s'.\n",
+                    path_shown(outputs->items[i]->setup.target));
+        failed += error != NULL;
+        batch->reader_left |= result.outcomes[i].reader_left;
+    }
+    arena_free(&arena);
+    return failed;
+}
+
+static bool reads_any(const Node *load, Node *const *stores, size_t count)
+{
+    for (size_t i = 0; i < load->setup.patterns.count; i++)
+        for (size_t j = 0; j < count; j++)
+            if (paths_overlap(load->setup.patterns.items[i], stores[j]->setup.target))
+                return true;
+    return false;
+}
+
+/* The STOREs from `first` up to the first LOAD that reads what one of them writes. Nodes are
+ * numbered in the order of the script. */
+static size_t independent_end(const Batch *batch, size_t first)
+{
+    Node *const *stores = batch->pending.items;
+    size_t end = first + 1;
+    for (size_t id = stores[first]->id + 1; end < batch->pending.count; id++) {
+        const Node *node = batch->graph->nodes.items[id];
+        if (node->kind == NODE_LOAD && reads_any(node, stores + first, end - first))
+            break;
+        end += node == stores[end];
+    }
+    return end;
+}
+
+void batch_run(Batch *batch)
+{
+    for (size_t first = 0, end; first < batch->pending.count; first = end) {
+        Node **stores = batch->pending.items;
+        end = independent_end(batch, first);
+        size_t failed = run_outputs(batch, &(Nodes){stores + first, end - first});
+        batch->failed_count += failed;
+        batch->stored_count += end - first - failed;
+        if (failed && batch->options->stop_on_failure)
+            break;
+    }
+    batch->pending.count = 0;
+}
+
+bool batch_dump(Batch *batch, Node *dump) { return run_outputs(batch, &(Nodes){&dump, 1}) == 0; }
+
+void batch_finish(Batch *batch)
+{
+    Buffer text = {0};
+    for (size_t i = 0; i < batch->notes.count; i++)
+        note_report(&batch->notes.items[i], &text);
+    fwrite(buffer_str(&text).data, 1, text.size, stderr);
+    buffer_free(&text);
+    pool_free(batch->pool);
+}
