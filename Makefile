@@ -1,0 +1,49 @@
+# Each target first installs the packages that it lacks; see scripts/install-packages.
+JOBS ?= $(shell nproc)
+VENV := build/venv/bin
+
+.PHONY: all sanitized demo test lint format bench clean
+
+all:
+	@scripts/install-packages build
+	@cmake -S . -B build -G Ninja $(CMAKE_FLAGS) >/dev/null
+	@cmake --build build -j $(JOBS)
+
+sanitized:
+	@scripts/install-packages build
+	@cmake -S . -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug \
+	    -DTROTTER_SANITIZE=address,undefined $(CMAKE_FLAGS) >/dev/null
+	@cmake --build build/sanitized -j $(JOBS)
+
+demo: all
+	cd examples && ../build/trotter visits.pig
+
+build/venv/.installed: tests/requirements.txt
+	@scripts/install-packages test
+	python3 -m venv build/venv
+	$(VENV)/pip install --quiet -r $<
+	@touch $@
+
+test: all sanitized build/venv/.installed
+	@scripts/install-packages test
+	@cmake --build build/sanitized -j $(JOBS) --target unit-tests
+	$(VENV)/pytest -q tests
+
+lint: all build/venv/.installed
+	@scripts/install-packages lint
+	PATH="$(abspath $(VENV)):$$PATH" scripts/lint
+
+format: build/venv/.installed
+	@scripts/install-packages lint
+	PATH="$(abspath $(VENV)):$$PATH" scripts/lint --fix
+
+# DuckDB is run as its own program, not through the Python script that pip puts in front of it.
+bench: all
+	@scripts/install-packages test
+	python3 -m venv build/peers
+	build/peers/bin/pip install --quiet --upgrade duckdb-cli duckdb polars
+	bench/run --trotter build/trotter --polars build/peers/bin/python \
+	    --duckdb build/peers/lib/*/site-packages/duckdb_cli/duckdb $(BENCH_FLAGS)
+
+clean:
+	rm -rf build
