@@ -1,12 +1,21 @@
 #include "functions/function.h"
 
-extern const Function aggregate_functions[], extreme_functions[], constructor_functions[],
-    control_functions[], token_functions[];
+extern const Function aggregate_functions[];
+extern const Function constructor_functions[];
+extern const Function control_functions[];
+extern const Function extreme_functions[];
+extern const Function token_functions[];
 
+// clang-format off
 const Function *const builtin_families[] = {
-    aggregate_functions, extreme_functions, constructor_functions,
-    control_functions,   token_functions,   NULL,
+    aggregate_functions,
+    constructor_functions,
+    control_functions,
+    extreme_functions,
+    token_functions,
+    NULL,
 };
+// clang-format on
 
 Vector *call_result(const Call *call)
 {
