@@ -4,39 +4,18 @@
 
 #include <stdlib.h>
 
-/* The arithmetic counts years from March, so that the leap day comes last, in eras of 400 years. */
-enum { ERA_DAYS = 146097, DAYS_BEFORE_1970 = 719468 };
-
-int64_t date_to_days(Date date)
-{
-    int64_t year = (int64_t)date.year - (date.month <= 2), era = floor_divide(year, 400);
-    unsigned year_of_era = (unsigned)(year - era * 400), month = (unsigned)(date.month + 9) % 12;
-    unsigned days = year_of_era * 365 + year_of_era / 4 - year_of_era / 100 + (153 * month + 2) / 5;
-    return era * ERA_DAYS + days + date.day - 1 - DAYS_BEFORE_1970;
-}
-
-Date date_of_days(int64_t days)
-{
-    int64_t era = floor_divide(days + DAYS_BEFORE_1970, ERA_DAYS);
-    unsigned day = (unsigned)(days + DAYS_BEFORE_1970 - era * ERA_DAYS);
-    unsigned year = (day - day / 1460 + day / 36524 - day / (ERA_DAYS - 1)) / 365;
-    day -= year * 365 + year / 4 - year / 100;
-    unsigned month = (5 * day + 2) / 153;
-    return (Date){(int)(era * 400 + year + (month >= 10)), (int)(month + 2) % 12 + 1,
-                  (int)(day - (153 * month + 2) / 5) + 1};
-}
-
-int date_month_length(int year, int month)
-{
-    static const uint8_t lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    return lengths[month - 1] +
-           (month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
-}
-
 int64_t week_year_start(int year)
 {
     int64_t fourth = date_to_days((Date){year, 1, 4});
     return fourth - (weekday_of_days(fourth) - 1);
+}
+
+WeekDate week_of_days(int64_t days)
+{
+    int64_t thursday =
+        days + 4 - weekday_of_days(days); /* A week is in the year of its Thursday. */
+    int year = date_of_days(thursday).year;
+    return (WeekDate){year, (int)((uint64_t)(thursday - date_to_days((Date){year, 1, 1})) / 7) + 1};
 }
 
 static bool take(Str *text, char wanted)
@@ -89,8 +68,7 @@ static bool take_date(Str *text, int64_t *days, bool *compact)
         if (take(text, '-') && !take_number(text, 2, &date.day))
             return false;
     }
-    if (date.month < 1 || date.month > 12 || date.day < 1 ||
-        date.day > date_month_length(date.year, date.month))
+    if (!date_exists(date))
         return false;
     *days = date_to_days(date);
     return true;

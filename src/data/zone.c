@@ -104,7 +104,7 @@ int32_t zone_named_offset(Zone zone, int64_t millis)
     return g_time_zone_get_offset(named(zone), interval_at(zone, millis));
 }
 
-bool zone_instant(Zone zone, int64_t local_millis, int64_t *millis)
+bool zone_named_instant(Zone zone, int64_t local_millis, int64_t *millis)
 {
     /* The offset is the one of a day before or of a day after; the first gives the earlier instant.
      */

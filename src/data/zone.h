@@ -6,7 +6,7 @@
 
 typedef int32_t Zone;
 
-enum { ZONE_UTC = 0, FIRST_NAMED_ZONE = 1 << 20 };
+enum { ZONE_UTC = 0, FIRST_NAMED_ZONE = 1 << 20, ZONE_NAME_BYTES = 64 };
 
 static inline bool zone_is_named(Zone zone) { return zone >= FIRST_NAMED_ZONE; }
 
@@ -20,6 +20,7 @@ Zone zone_of_machine(void);
 const char *zone_name(Zone zone);
 const char *zone_abbreviation(Zone zone, int64_t millis);
 int32_t zone_named_offset(Zone zone, int64_t millis);
+bool zone_named_instant(Zone zone, int64_t local_millis, int64_t *millis);
 
 /* The offset in seconds at an instant. */
 static inline int32_t zone_offset(Zone zone, int64_t millis)
@@ -29,4 +30,24 @@ static inline int32_t zone_offset(Zone zone, int64_t millis)
 
 /* The instant at which the zone's clocks show `local_millis`; the earlier one if they do so twice.
  * For a time that the clocks skip, returns false and the instant by the offset before the gap. */
-bool zone_instant(Zone zone, int64_t local_millis, int64_t *millis);
+static inline bool zone_instant(Zone zone, int64_t local_millis, int64_t *millis)
+{
+    if (zone_is_named(zone))
+        return zone_named_instant(zone, local_millis, millis);
+    *millis = local_millis - (int64_t)zone * 1000;
+    return true;
+}
+
+/* Writes +hh:mm, or +hhmm, and returns the end. */
+static inline char *zone_print_offset(char *to, int32_t offset, bool with_colon)
+{
+    unsigned minutes = (unsigned)(offset < 0 ? -offset : offset) / 60;
+    *to++ = offset < 0 ? '-' : '+';
+    *to++ = (char)('0' + minutes / 600);
+    *to++ = (char)('0' + minutes / 60 % 10);
+    *to = ':';
+    to += with_colon;
+    *to++ = (char)('0' + minutes % 60 / 10);
+    *to++ = (char)('0' + minutes % 10);
+    return to;
+}

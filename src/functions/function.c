@@ -3,6 +3,7 @@
 extern const Function aggregate_functions[];
 extern const Function constructor_functions[];
 extern const Function control_functions[];
+extern const Function datetime_functions[];
 extern const Function extreme_functions[];
 extern const Function token_functions[];
 
@@ -11,6 +12,7 @@ const Function *const builtin_families[] = {
     aggregate_functions,
     constructor_functions,
     control_functions,
+    datetime_functions,
     extreme_functions,
     token_functions,
     NULL,
