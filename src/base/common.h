@@ -14,6 +14,13 @@
 #define MUST_USE __attribute__((warn_unused_result))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
+/* Compiles a function for several generations of processor; the loader picks one. */
+#if defined(__x86_64__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
+#define FOR_EACH_VECTOR_WIDTH                                                                      \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define FOR_EACH_VECTOR_WIDTH
+#endif
 #define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define LIKELY(test) __builtin_expect(!!(test), 1)
 #define UNLIKELY(test) __builtin_expect(!!(test), 0)
@@ -63,6 +70,12 @@ static ALWAYS_INLINE char *copy_padded(char *to, const char *from, size_t size)
 static inline size_t divide_up(size_t count, size_t unit) { return (count + unit - 1) / unit; }
 static inline unsigned bit_width(uint64_t x) { return x ? 64 - (unsigned)__builtin_clzll(x) : 0; }
 static inline unsigned lowest_bit(uint64_t x) { return (unsigned)__builtin_ctzll(x); }
+
+/* The bits of `ones` where the mask has a 1, and of `zeros` elsewhere. */
+static inline uint64_t choose_bits(uint64_t mask, uint64_t ones, uint64_t zeros)
+{
+    return zeros ^ ((ones ^ zeros) & mask);
+}
 
 /* A word whose lowest `count` bits are set; all of them from 64 on. */
 static inline uint64_t low_bits(size_t count)

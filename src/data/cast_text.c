@@ -1,5 +1,6 @@
 #include "data/cast_simple.h"
 
+#include "data/number_column.h"
 #include "data/number_parse.h"
 #include "data/value.h"
 
@@ -69,10 +70,7 @@ static NEVER_INLINE bool convert_row(const TextCast *cast, size_t row)
     Vector *out = cast->out;
     Str text = cast->texts->texts[row], trimmed = str_trim(text);
     bool ok, was_cut = false, is_big = out->kind == KIND_BIGINTEGER || out->kind == KIND_BIGDECIMAL;
-    if (!text.size) {
-        vector_set_null(out, row);
-        return true;
-    }
+
     switch (out->kind) {
     case KIND_BOOLEAN:
         out->booleans[row] = str_is_ignoring_case(trimmed, "true");
@@ -130,42 +128,40 @@ static ALWAYS_INLINE bool quick_float(Str text, void *data, size_t row)
 
 static ALWAYS_INLINE bool never_quick(Str text, void *data, size_t row) { return false; }
 
-/* Null rows are empty, which no quick parser takes. They skip it without a branch, by reading a
- * zero instead, since in many columns no branch on them could be predicted. */
-static ALWAYS_INLINE bool convert_rows(const TextCast *cast, QuickRow *quick)
+static ALWAYS_INLINE bool convert_rows(const TextCast *cast, const uint32_t *rows, size_t count,
+                                       QuickRow *quick)
 {
-    static const char zero[PADDING] = "0";
-    static const Str stand_in = {zero, 1};
     const Str *texts = cast->texts->texts;
-    const uint8_t *valid = cast->texts->valid;
     void *data = cast->out->data;
-    size_t count = cast->texts->count;
-    if (!vector_has_nulls(cast->texts)) {
-        for (size_t i = 0; i < count; i++)
-            if (UNLIKELY(!quick(texts[i], data, i)) && !convert_row(cast, i))
-                return false;
-        return true;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const Str *choices[] = {&stand_in, &texts[i]};
-        if (UNLIKELY(!quick(*choices[valid[i]], data, i)) && !convert_row(cast, i))
+    for (size_t i = 0; i < count; i++)
+        if (UNLIKELY(!quick(texts[rows[i]], data, rows[i])) && !convert_row(cast, rows[i]))
             return false;
-    }
     return true;
 }
 
-Vector *cast_text(Context *context, const Vector *texts, Kind to, bool must_convert)
+FOR_EACH_VECTOR_WIDTH Vector *cast_text(Context *context, const Vector *texts, Kind to,
+                                        bool must_convert)
 {
     TextCast cast = {context, texts, vector_new(context->arena, to, texts->count), must_convert,
                      to == KIND_DATETIME ? settings_zone(context->settings) : ZONE_UTC};
-    memcpy(cast.out->valid, texts->valid, texts->count);
+    uint8_t *restrict valid = cast.out->valid;
+    size_t count = texts->count;
+    for (size_t i = 0; i < count; i++)
+        valid[i] = texts->texts[i].size > 0;
+    uint32_t *rows = NEW_ARRAY(context->arena, uint32_t, count);
+    if (to >= KIND_INT && to <= KIND_DOUBLE) {
+        count = parse_short_numbers(texts->texts, cast.out, rows);
+    } else {
+        memset(cast.out->data, 0, count * kind_width(to));
+        count = select_flagged(valid, count, rows);
+    }
     bool ok;
     switch (to) {
-    case KIND_INT: ok = convert_rows(&cast, quick_int); break;
-    case KIND_LONG: ok = convert_rows(&cast, quick_long); break;
-    case KIND_FLOAT: ok = convert_rows(&cast, quick_float); break;
-    case KIND_DOUBLE: ok = convert_rows(&cast, quick_double); break;
-    default: ok = convert_rows(&cast, never_quick);
+    case KIND_INT: ok = convert_rows(&cast, rows, count, quick_int); break;
+    case KIND_LONG: ok = convert_rows(&cast, rows, count, quick_long); break;
+    case KIND_FLOAT: ok = convert_rows(&cast, rows, count, quick_float); break;
+    case KIND_DOUBLE: ok = convert_rows(&cast, rows, count, quick_double); break;
+    default: ok = convert_rows(&cast, rows, count, never_quick);
     }
     return ok ? cast.out : NULL;
 }

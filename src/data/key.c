@@ -243,8 +243,8 @@ static ALWAYS_INLINE char *write_text_row(char *to, Str text, bool valid, uint8_
     return is_last ? copy_padded(to, text.data, text.size) : write_text(to, text);
 }
 
-static void write_texts(const Vector *part, uint8_t null_tag, bool descending, bool is_last,
-                        char **cursors)
+FOR_EACH_VECTOR_WIDTH static void write_texts(const Vector *part, uint8_t null_tag, bool descending,
+                                              bool is_last, char **cursors)
 {
     const Str *texts = part->texts;
     const uint8_t *valid = part->valid;
@@ -257,7 +257,8 @@ static void write_texts(const Vector *part, uint8_t null_tag, bool descending, b
     }
 }
 
-static void encode_one_text(Arena *arena, const Vector *part, uint8_t null_tag, Key *restrict keys)
+FOR_EACH_VECTOR_WIDTH static void encode_one_text(Arena *arena, const Vector *part,
+                                                  uint8_t null_tag, Key *restrict keys)
 {
     const Str *texts = part->texts;
     for (size_t i = 0, count = part->count; i < count; i++) {
@@ -286,8 +287,8 @@ static char **make_room(Arena *arena, const Str *const *texts, size_t part_count
     return starts;
 }
 
-Key *keys_encode(Arena *arena, Vector *const *parts, size_t part_count, size_t count,
-                 const bool *descending, uint8_t null_tag)
+FOR_EACH_VECTOR_WIDTH Key *keys_encode(Arena *arena, Vector *const *parts, size_t part_count,
+                                       size_t count, const bool *descending, uint8_t null_tag)
 {
     Key *keys = NEW_ARRAY(arena, Key, count);
     bool ends_descending = descending && part_count && descending[part_count - 1];
@@ -332,18 +333,50 @@ static ALWAYS_INLINE uint64_t fold_product(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-uint64_t *keys_hash(Arena *arena, const Key *keys, size_t count)
+static ALWAYS_INLINE uint64_t hash_block(uint64_t low, uint64_t high, size_t block)
 {
-    uint64_t *hashes = NEW_ARRAY(arena, uint64_t, count);
-    for (size_t i = 0; i < count; i++) {
-        Key key = keys[i];
-        if (key_is_long(key))
-            hashes[i] = XXH3_64bits(key.data, (uint32_t)key.high);
-        else
-            hashes[i] = fold_product(
-                fold_product(key.low ^ 0x9fb21c651e98df25, key.high ^ 0xa0761d6478bd642f),
-                0x9e3779b97f4a7c15);
+    static const uint64_t secrets[KEY_BLOCKS + 1] = {0x9fb21c651e98df25, 0xa0761d6478bd642f,
+                                                     0xe7037ed1a0b428db, 0x8ebc6af09c88c6e3,
+                                                     0x589965cc75374cc3};
+    return fold_product(low ^ secrets[block], high ^ secrets[block + 1]);
+}
+
+static ALWAYS_INLINE uint64_t finish_hash(uint64_t sum)
+{
+    return fold_product(sum, 0x9e3779b97f4a7c15);
+}
+
+static uint64_t hash_long(const char *data, size_t size)
+{
+    if (size > KEY_BLOCKS * KEY_BLOCK_BYTES)
+        return XXH3_64bits(data, size);
+    uint64_t sum = size;
+    for (size_t block = 0; block < KEY_BLOCKS; block++) {
+        const char *start = data + key_block_start(block, size);
+        sum += hash_block(load64(start), load64(start + 8), block);
     }
+    return finish_hash(sum);
+}
+
+/* All keys are hashed as if they were short, and the long ones again: no branch can guess which. */
+FOR_EACH_VECTOR_WIDTH uint64_t *keys_hash(Arena *arena, const Key *keys, size_t count)
+{
+    uint64_t *restrict hashes = NEW_ARRAY(arena, uint64_t, count), most = 0;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = finish_hash(hash_block(keys[i].low, keys[i].high, 0));
+        most |= keys[i].high;
+    }
+    if (!key_is_long((Key){.high = most}))
+        return hashes;
+    uint32_t *restrict long_ones = NEW_ARRAY(arena, uint32_t, count);
+    size_t long_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        long_ones[long_count] = (uint32_t)i;
+        long_count += key_is_long(keys[i]);
+    }
+    for (size_t i = 0; i < long_count; i++)
+        hashes[long_ones[i]] =
+            hash_long(keys[long_ones[i]].data, (uint32_t)keys[long_ones[i]].high);
     return hashes;
 }
 

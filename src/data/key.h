@@ -7,6 +7,7 @@
  * own, so keys that hold a null never meet across inputs, and no operator has to test for them. */
 #pragma once
 
+#include "base/simd.h"
 #include "base/sort.h"
 #include "data/vector.h"
 
@@ -24,10 +25,12 @@ typedef struct {
 
 static inline bool key_is_long(Key key) { return key.high >> 56 == KEY_IS_LONG; }
 
+/* Short and long keys often come mixed, so this and key_of_bytes() choose without a branch. */
 static inline Str key_bytes(const Key *key)
 {
-    return key_is_long(*key) ? (Str){key->data, (uint32_t)key->high}
-                             : (Str){(const char *)key, key->high >> 56};
+    uint64_t is_long = -(uint64_t)key_is_long(*key);
+    const char *const places[] = {(const char *)key, key->data};
+    return (Str){places[is_long & 1], choose_bits(is_long, (uint32_t)key->high, key->high >> 56)};
 }
 
 /* Masks that keep the first n bytes of two words. */
@@ -36,18 +39,35 @@ extern const uint64_t key_masks[KEY_INLINE_BYTES + 1][2];
 /* A long key stays a view of `bytes`, which must be padded. */
 static ALWAYS_INLINE Key key_of_bytes(Str bytes)
 {
-    if (bytes.size > KEY_INLINE_BYTES)
-        return (Key){.data = bytes.data, .high = bytes.size | (uint64_t)KEY_IS_LONG << 56};
-    return (Key){.low = load64(bytes.data) & key_masks[bytes.size][0],
-                 .high = (load64(bytes.data + 8) & key_masks[bytes.size][1]) | (uint64_t)bytes.size
-                                                                                   << 56};
+    uint64_t is_long = -(uint64_t)(bytes.size > KEY_INLINE_BYTES);
+    const uint64_t *masks = key_masks[bytes.size & KEY_INLINE_BYTES];
+    uint64_t low = load64(bytes.data) & masks[0];
+    uint64_t high = (load64(bytes.data + 8) & masks[1]) | (uint64_t)bytes.size << 56;
+    return (Key){.low = choose_bits(is_long, (uintptr_t)bytes.data, low),
+                 .high = choose_bits(is_long, bytes.size | (uint64_t)KEY_IS_LONG << 56, high)};
+}
+
+/* Keys of 16 to 64 bytes are read as four blocks of 16, which overlap as far as they must. */
+enum { KEY_BLOCKS = 4, KEY_BLOCK_BYTES = 16 };
+
+static ALWAYS_INLINE size_t key_block_start(size_t block, size_t size)
+{
+    return MIN(block * KEY_BLOCK_BYTES, size - KEY_BLOCK_BYTES);
 }
 
 static ALWAYS_INLINE bool key_equal(Key a, Key b)
 {
-    if (a.high != b.high)
-        return false;
-    return a.low == b.low || (key_is_long(a) && memcmp(a.data, b.data, (uint32_t)a.high) == 0);
+    if (a.high != b.high || !key_is_long(a))
+        return a.high == b.high && a.low == b.low;
+    size_t size = (uint32_t)a.high;
+    if (size > KEY_BLOCKS * KEY_BLOCK_BYTES)
+        return memcmp(a.data, b.data, size) == 0;
+    __m128i same = _mm_set1_epi8(-1);
+    for (size_t block = 0; block < KEY_BLOCKS; block++) {
+        size_t at = key_block_start(block, size);
+        same = _mm_and_si128(same, _mm_cmpeq_epi8(simd_load(a.data + at), simd_load(b.data + at)));
+    }
+    return simd_mask(same) == 0xffff;
 }
 
 static inline int key_compare(const Key *a, const Key *b)

@@ -6,8 +6,8 @@
 enum {
     CACHED_BYTES = 256 << 10, /* a smaller table needs no prefetching */
     SPARSE_BITS = 15,         /* up to here slots are plentiful, so that first tries succeed */
-    SLOT_AHEAD = 32,
-    ENTRY_AHEAD = 16,
+    GUESSED_SLOTS = 4,        /* as many are spare at the end */
+    CHUNK = 256,
 };
 
 KeyTable key_table_make(size_t state_bytes, Budget *budget)
@@ -16,7 +16,11 @@ KeyTable key_table_make(size_t state_bytes, Budget *budget)
                       .arena = {.budget = budget}};
 }
 
-static size_t slot_bytes(const KeyTable *table) { return sizeof(uint64_t) << table->slot_bits; }
+static size_t bytes_for_slots(unsigned bits)
+{
+    return sizeof(uint64_t) * (((size_t)1 << bits) + GUESSED_SLOTS);
+}
+static size_t slot_bytes(const KeyTable *table) { return bytes_for_slots(table->slot_bits); }
 static size_t entries_bytes(const KeyTable *table)
 {
     return table->capacity * table->entry_bytes + PADDING;
@@ -24,7 +28,7 @@ static size_t entries_bytes(const KeyTable *table)
 
 static void grow_slots(KeyTable *table, unsigned bits)
 {
-    uint64_t *slots = memory_allocate_zeros(table->arena.budget, sizeof *slots << bits);
+    uint64_t *slots = memory_allocate_zeros(table->arena.budget, bytes_for_slots(bits));
     size_t mask = low_bits(bits);
     for (size_t i = 0; table->slots && i >> table->slot_bits == 0; i++) {
         if (!table->slots[i])
@@ -53,57 +57,91 @@ void key_table_reserve(KeyTable *table, size_t count)
         grow_slots(table, bits);
 }
 
-static NEVER_INLINE uint32_t add_entry(KeyTable *table, Key key)
+static ALWAYS_INLINE uint32_t add_entry(KeyTable *table, Key key)
 {
     Key *entry = key_table_key(table, table->count);
-    if (key_is_long(key) && !table->borrows_keys)
+    if (!table->borrows_keys && key_is_long(key))
         key.data = arena_copy(&table->arena, key.data, (uint32_t)key.high);
     *entry = key;
-    for (size_t at = sizeof key; at < table->entry_bytes; at += 8)
-        store64((char *)entry + at, 0);
     return (uint32_t)table->count++;
 }
 
-static ALWAYS_INLINE void insert(KeyTable *table, const Key *keys, const uint64_t *hashes,
-                                 size_t count, uint32_t *restrict numbers, bool prefetch)
+static ALWAYS_INLINE uint32_t find_or_add(KeyTable *table, Key key, uint32_t hash)
 {
-    uint64_t *slots = table->slots;
-    const char *entries = table->entries;
-    size_t mask = low_bits(table->slot_bits), entry_bytes = table->entry_bytes;
-    unsigned shift = 32 - table->slot_bits;
-    for (size_t i = 0; prefetch && i < MIN(count, SLOT_AHEAD); i++)
-        __builtin_prefetch(&slots[(uint32_t)hashes[i] >> shift]);
-    for (size_t i = 0; i < count; i++) {
-        if (prefetch && i + SLOT_AHEAD < count) {
-            __builtin_prefetch(&slots[(uint32_t)hashes[i + SLOT_AHEAD] >> shift]);
-            uint32_t likely = (uint32_t)slots[(uint32_t)hashes[i + ENTRY_AHEAD] >> shift];
-            __builtin_prefetch(entries + (likely - (likely > 0)) * entry_bytes);
+    size_t mask = low_bits(table->slot_bits);
+    for (size_t at = hash >> (32 - table->slot_bits);; at = (at + 1) & mask) {
+        uint64_t slot = table->slots[at];
+        if (!slot) {
+            uint32_t number = add_entry(table, key);
+            table->slots[at] = (uint64_t)hash << 32 | (number + 1);
+            return number;
         }
-        uint32_t hash = (uint32_t)hashes[i], number;
-        for (size_t at = hash >> shift;; at = (at + 1) & mask) {
-            uint64_t slot = slots[at];
-            if (!slot) {
-                number = add_entry(table, keys[i]);
-                slots[at] = (uint64_t)hash << 32 | (number + 1);
-                break;
-            }
-            number = (uint32_t)slot - 1;
-            if (LIKELY(slot >> 32 == hash &&
-                       key_equal(*(const Key *)(entries + number * entry_bytes), keys[i])))
-                break;
-        }
-        numbers[i] = number;
+        if (slot >> 32 == hash && key_equal(*key_table_key(table, (uint32_t)slot - 1), key))
+            return (uint32_t)slot - 1;
     }
 }
 
-void key_table_insert(KeyTable *table, const Key *keys, const uint64_t *hashes, size_t count,
-                      uint32_t *numbers)
+/* The entry of the first of the next few slots with this hash; or else any entry. */
+static ALWAYS_INLINE uint32_t guess_entry(const uint64_t *slots, uint32_t hash)
+{
+    __m128 first = _mm_castsi128_ps(simd_load(slots)),
+           second = _mm_castsi128_ps(simd_load(slots + 2));
+    __m128i hashes = _mm_castps_si128(_mm_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1)));
+    unsigned hits = (unsigned)_mm_movemask_ps(
+        _mm_castsi128_ps(_mm_cmpeq_epi32(hashes, _mm_set1_epi32((int)hash))));
+    return ((uint32_t)slots[lowest_bit(hits | 1 << (GUESSED_SLOTS - 1))] - 1) &
+           -(uint32_t)(hits != 0);
+}
+
+/* Most keys are found by two passes without a branch, the first prefetching for the second. Only
+ * new, long and displaced ones are looked up one by one. */
+static ALWAYS_INLINE void insert_chunk(KeyTable *table, const Key *keys, const uint64_t *hashes,
+                                       size_t count, size_t ahead, uint32_t *restrict numbers,
+                                       bool prefetch)
+{
+    const uint64_t *slots = table->slots;
+    const char *entries = table->entries;
+    size_t entry_bytes = table->entry_bytes, left_count = 0;
+    unsigned shift = 32 - table->slot_bits;
+    uint32_t left[CHUNK];
+    for (size_t i = 0; i < count; i++) {
+        if (prefetch)
+            __builtin_prefetch(&slots[(uint32_t)hashes[i + ahead] >> shift]);
+        numbers[i] = guess_entry(&slots[(uint32_t)hashes[i] >> shift], (uint32_t)hashes[i]);
+        if (prefetch)
+            __builtin_prefetch(entries + numbers[i] * entry_bytes);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Key *entry = (const Key *)(entries + numbers[i] * entry_bytes);
+        left[left_count] = (uint32_t)i;
+        left_count += ((entry->low ^ keys[i].low) | (entry->high ^ keys[i].high)) != 0;
+    }
+    for (size_t i = 0; prefetch && i < left_count; i++) {
+        const Key *entry = (const Key *)(entries + numbers[left[i]] * entry_bytes);
+        __builtin_prefetch(key_bytes(entry).data);
+    }
+    for (size_t i = 0; i < left_count; i++)
+        numbers[left[i]] = find_or_add(table, keys[left[i]], (uint32_t)hashes[left[i]]);
+}
+
+FOR_EACH_VECTOR_WIDTH void key_table_insert(KeyTable *table, const Key *keys,
+                                            const uint64_t *hashes, size_t count, uint32_t *numbers)
 {
     key_table_reserve(table, table->count + count);
-    if (slot_bytes(table) > CACHED_BYTES)
-        insert(table, keys, hashes, count, numbers, true);
-    else
-        insert(table, keys, hashes, count, numbers, false);
+    size_t old_count = table->count;
+    if (count && !old_count) /* so that there is an entry to guess */
+        find_or_add(table, keys[0], (uint32_t)hashes[0]);
+    for (size_t at = 0; at < count; at += CHUNK) {
+        size_t size = MIN(CHUNK, count - at);
+        if (slot_bytes(table) > CACHED_BYTES)
+            insert_chunk(table, keys + at, hashes + at, size, MIN(CHUNK, count - at - size),
+                         numbers + at, true);
+        else
+            insert_chunk(table, keys + at, hashes + at, size, 0, numbers + at, false);
+    }
+    for (size_t at = sizeof(Key); at < table->entry_bytes; at += sizeof(uint64_t))
+        for (size_t number = old_count, end = table->count; number < end; number++)
+            store64((char *)key_table_key(table, number) + at, 0);
 }
 
 static bool comes_before(const KeyTable *table, uint64_t a, uint64_t b)

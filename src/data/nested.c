@@ -121,7 +121,8 @@ Vector *open_tuples_from(Arena *arena, const Vector *tuples, size_t start)
     return rest;
 }
 
-size_t unnesting_next(Unnesting *walk, size_t most, uint32_t *outer, uint32_t *inner)
+FOR_EACH_VECTOR_WIDTH size_t unnesting_next(Unnesting *walk, size_t most, uint32_t *outer,
+                                            uint32_t *inner)
 {
     const Vector *lists = walk->lists;
     size_t count = 0, row = walk->row, done = walk->done_in_row;

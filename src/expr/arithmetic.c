@@ -152,8 +152,8 @@ static bool big_rows(Context *context, Operation operation, const Vector *left, 
     return true;
 }
 
-Vector *kernel_arithmetic(Context *context, Operation operation, const Vector *left,
-                          const Vector *right)
+FOR_EACH_VECTOR_WIDTH Vector *kernel_arithmetic(Context *context, Operation operation,
+                                                const Vector *left, const Vector *right)
 {
     Vector *out = kernel_result(context->arena, left->kind, left, right);
     const void *a = left->data, *b = right->data;

@@ -43,8 +43,8 @@ static ALWAYS_INLINE void compare_fixed(Kind kind, Outcomes wanted, const void *
 }
 
 /* The first words settle most rows, and without a branch on their outcome. */
-static void compare_texts(Outcomes wanted, const Str *left, const Str *right, uint8_t *restrict out,
-                          size_t count)
+FOR_EACH_VECTOR_WIDTH static void compare_texts(Outcomes wanted, const Str *left, const Str *right,
+                                                uint8_t *restrict out, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         uint64_t a = sort_word(left[i], 0), b = sort_word(right[i], 0);
@@ -56,8 +56,8 @@ static void compare_texts(Outcomes wanted, const Str *left, const Str *right, ui
     }
 }
 
-Vector *kernel_compare(Context *context, Operation operation, const Vector *left,
-                       const Vector *right)
+FOR_EACH_VECTOR_WIDTH Vector *kernel_compare(Context *context, Operation operation,
+                                             const Vector *left, const Vector *right)
 {
     Arena *arena = context->arena;
     Vector *out = kernel_result(arena, KIND_BOOLEAN, left, right);

@@ -123,8 +123,8 @@ static bool note_short_lines(const Reader *reader, Context *context, size_t fiel
     return true;
 }
 
-Vector *delimited_column(void *state, Context *context, size_t field, const uint32_t *rows,
-                         size_t count)
+FOR_EACH_VECTOR_WIDTH Vector *delimited_column(void *state, Context *context, size_t field,
+                                               const uint32_t *rows, size_t count)
 {
     const Scan *scan = state;
     const Reader *reader = &scan->readers[context->thread];

@@ -1,6 +1,7 @@
 /* Counts, sums and averages. */
 #include "functions/function.h"
 
+#include "base/simd.h"
 #include "data/cast.h"
 #include "data/wire.h"
 
@@ -94,19 +95,17 @@ static const Aggregate whole_sum = {sizeof(WholeSum), whole_update, NULL, whole_
 /* ---- Doubles ---- */
 
 typedef struct {
-    double sum;
-    int64_t count;
+    double sum, count; /* side by side, so that one vector addition updates both */
 } RealSum;
 
 static bool real_update(Call *call, States states, const uint32_t *groups)
 {
     const Vector input = *call->args[0];
     for (size_t i = 0; i < input.count; i++) {
-        RealSum *sum = state_of(states, groups[i]);
-        double value;
-        store64(&value, load64(&input.doubles[i]) & -(uint64_t)input.valid[i]);
-        sum->sum += value;
-        sum->count += input.valid[i];
+        double *sum = state_of(states, groups[i]);
+        __m128d valid = _mm_castsi128_pd(_mm_set1_epi64x(-(int64_t)input.valid[i]));
+        _mm_storeu_pd(
+            sum, _mm_add_pd(_mm_loadu_pd(sum), _mm_and_pd(_mm_set_pd(1, input.doubles[i]), valid)));
     }
     return true;
 }
@@ -130,7 +129,7 @@ static bool real_finish(Call *call, void *const *states, Vector *out)
     for (size_t i = 0; i < call->row_count; i++) {
         const RealSum *sum = states[i];
         out->valid[i] = sum->count > 0;
-        out->doubles[i] = average && sum->count ? sum->sum / (double)sum->count : sum->sum;
+        out->doubles[i] = average && out->valid[i] ? sum->sum / sum->count : sum->sum;
     }
     return true;
 }

@@ -66,7 +66,7 @@ static ALWAYS_INLINE size_t find_edges(Str text, const Str *delimiters, uint32_t
     return count;
 }
 
-static bool tokenize(Call *call, Vector *out)
+FOR_EACH_VECTOR_WIDTH static bool tokenize(Call *call, Vector *out)
 {
     Arena *arena = call->context->arena;
     const Str *texts = call->args[0]->texts;
