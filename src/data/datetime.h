@@ -74,6 +74,13 @@ static inline int weekday_of_days(int64_t days) { return (int)floor_modulo(days 
 int64_t week_year_start(int year);
 WeekDate week_of_days(int64_t days);
 
+/* Every datetime must be: its local time has to fit in a long too. */
+static inline bool datetime_is_in_range(DateTime value)
+{
+    return value.zone == ZONE_UTC ||
+           (value.millis < INT64_MAX - MILLIS_PER_DAY && value.millis > INT64_MIN + MILLIS_PER_DAY);
+}
+
 /* What the clocks of the value's zone show, as milliseconds since they showed 1970. */
 static inline int64_t datetime_local_millis(DateTime value)
 {

@@ -2,14 +2,31 @@
 
 #include <glib.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum { MOST_ZONES = 2048 /* the database has about 600 */, DAY_MILLIS = 86400000 };
 
-static GTimeZone *named_zones[MOST_ZONES];
+/* GLib searches a zone's history for each instant, which takes over 100 ns. So its answers are
+ * remembered for stretches of 24 days, few of which have more than one change of the clocks. The
+ * stretches cover the years 1698 to 2242. Threads that race to fill one write the same word. */
+enum { STRETCH_BITS = 21, STRETCH_SECONDS = 1 << STRETCH_BITS, STRETCHES = 8192 };
+
+typedef struct {
+    int64_t before : 20, after : 20; /* offsets */
+    uint64_t change : 22;            /* the second of the stretch from which `after` holds */
+    uint64_t is_known : 1;
+} Stretch;
+
+typedef struct {
+    GTimeZone *rules;
+    _Atomic Stretch *stretches;
+} NamedZone;
+
+static NamedZone named_zones[MOST_ZONES];
 static size_t named_count;
 static pthread_mutex_t named_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static GTimeZone *named(Zone zone) { return named_zones[zone - FIRST_NAMED_ZONE]; }
+static GTimeZone *named(Zone zone) { return named_zones[zone - FIRST_NAMED_ZONE].rules; }
 
 /* Takes over `loaded`, which may be NULL. */
 static bool intern(GTimeZone *loaded, Zone *zone)
@@ -20,10 +37,11 @@ static bool intern(GTimeZone *loaded, Zone *zone)
     bool is_utc = strcmp(id, "UTC") == 0 || strcmp(id, "Etc/UTC") == 0;
     pthread_mutex_lock(&named_lock);
     size_t index = 0;
-    while (index < named_count && strcmp(g_time_zone_get_identifier(named_zones[index]), id) != 0)
+    while (index < named_count &&
+           strcmp(g_time_zone_get_identifier(named_zones[index].rules), id) != 0)
         index++;
     if (!is_utc && index == named_count && index < MOST_ZONES)
-        named_zones[named_count++] = loaded;
+        named_zones[named_count++] = (NamedZone){loaded, g_malloc0_n(STRETCHES, sizeof(Stretch))};
     else
         g_time_zone_unref(loaded);
     pthread_mutex_unlock(&named_lock);
@@ -67,8 +85,12 @@ bool zone_find(const char *id, Zone *zone)
     Str rest = str_of(id);
     if (zone_take_offset(&rest, zone) && !rest.size)
         return true;
-    /* GLib would also take a path, or a rule in the syntax of $TZ. */
-    return is_letter(*id) && !strpbrk(id, ".,:<") && intern(g_time_zone_new_identifier(id), zone);
+    /* GLib would also take a path, or a rule in the syntax of $TZ, where GMT+5 is west of GMT. */
+    bool is_rule =
+        strpbrk(id, "0123456789") && !str_starts_with(str_of(id), "Etc/GMT") &&
+        !g_strv_contains((const char *[]){"EST5EDT", "CST6CDT", "MST7MDT", "PST8PDT", NULL}, id);
+    return is_letter(*id) && !is_rule && !strpbrk(id, ".,:<") &&
+           intern(g_time_zone_new_identifier(id), zone);
 }
 
 static Zone machine_zone;
@@ -88,20 +110,50 @@ Zone zone_of_machine(void)
 
 const char *zone_name(Zone zone) { return g_time_zone_get_identifier(named(zone)); }
 
-static int interval_at(Zone zone, int64_t millis)
+static int64_t whole_seconds(int64_t millis) { return millis / 1000 - (millis % 1000 < 0); }
+
+static int interval_at(Zone zone, int64_t seconds)
 {
-    int64_t seconds = millis / 1000 - (millis % 1000 < 0);
+    /* GLib stops changing the clocks in the year 3000, but the calendar repeats every 400 years. */
+    const int64_t era = 146097LL * 86400, year_2770 = 2 * era;
+    if (seconds > year_2770)
+        seconds = era + seconds % era;
     return g_time_zone_find_interval(named(zone), G_TIME_TYPE_UNIVERSAL, seconds);
 }
 
 const char *zone_abbreviation(Zone zone, int64_t millis)
 {
-    return g_time_zone_get_abbreviation(named(zone), interval_at(zone, millis));
+    return g_time_zone_get_abbreviation(named(zone), interval_at(zone, whole_seconds(millis)));
+}
+
+static NEVER_INLINE int32_t learn_offset(Zone zone, int64_t seconds, _Atomic Stretch *stretch)
+{
+    int64_t start = seconds & -(int64_t)STRETCH_SECONDS;
+    int first = stretch ? interval_at(zone, start) : 0;
+    int last = stretch ? interval_at(zone, start + STRETCH_SECONDS - 1) : 0;
+    if (stretch && last - first <= 1) {
+        uint64_t change = 0;
+        for (uint64_t step = STRETCH_SECONDS / 2; first != last && step; step /= 2)
+            change += interval_at(zone, start + (int64_t)(change + step)) == first ? step : 0;
+        Stretch learnt = {g_time_zone_get_offset(named(zone), first),
+                          g_time_zone_get_offset(named(zone), last), change + 1, true};
+        atomic_store_explicit(stretch, learnt, memory_order_relaxed);
+    }
+    return g_time_zone_get_offset(named(zone), interval_at(zone, seconds));
 }
 
 int32_t zone_named_offset(Zone zone, int64_t millis)
 {
-    return g_time_zone_get_offset(named(zone), interval_at(zone, millis));
+    int64_t seconds = whole_seconds(millis);
+    uint64_t index = (uint64_t)((seconds >> STRETCH_BITS) + STRETCHES / 2);
+    if (index >= STRETCHES)
+        return learn_offset(zone, seconds, NULL);
+    _Atomic Stretch *place = &named_zones[zone - FIRST_NAMED_ZONE].stretches[index];
+    Stretch stretch = atomic_load_explicit(place, memory_order_relaxed);
+    if (!stretch.is_known)
+        return learn_offset(zone, seconds, place);
+    return (seconds & (STRETCH_SECONDS - 1)) < stretch.change ? (int32_t)stretch.before
+                                                              : (int32_t)stretch.after;
 }
 
 bool zone_named_instant(Zone zone, int64_t local_millis, int64_t *millis)

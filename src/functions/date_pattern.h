@@ -73,9 +73,13 @@ const DatePattern *date_pattern_compile(Arena *arena, Str text, int64_t now_mill
 
 typedef enum { DATE_READ, DATE_MALFORMED, DATE_IMPOSSIBLE, DATE_SKIPPED } DateReading;
 
-/* `zone` is for text that names none. An offset in the text fixes the instant, and becomes the zone
- * of the value only with `keep_offset`. The text must be padded. */
-DateReading date_pattern_read(const DatePattern *pattern, Str text, Zone zone, bool keep_offset,
+enum {
+    READ_KEEPS_OFFSET = 1, /* as the zone of the value; otherwise it only fixes the instant */
+    READ_IGNORES_REST = 2, /* of the text, unless it starts with a digit */
+};
+
+/* `zone` is for text that names none. The text must be padded. */
+DateReading date_pattern_read(const DatePattern *pattern, Str text, Zone zone, unsigned flags,
                               DateTime *value);
 /* Returns the end of what it wrote. */
 char *date_pattern_print(const DatePattern *pattern, char *to, DateTime value);
@@ -88,7 +92,7 @@ static ALWAYS_INLINE int date_part(DatePart part, LocalTime time)
     case PART_ERA: return date.year > 0;
     case PART_CENTURY: return (date.year < 0 ? -date.year : date.year) / 100;
     case PART_YEAR: return date.year;
-    case PART_YEAR_OF_ERA: return date.year < 0 ? -date.year : date.year;
+    case PART_YEAR_OF_ERA: return date.year > 0 ? date.year : 1 - date.year;
     case PART_WEEK_YEAR: return week_of_days(time.days).year;
     case PART_MONTH: return date.month;
     case PART_WEEK: return week_of_days(time.days).week;

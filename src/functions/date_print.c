@@ -39,12 +39,39 @@ static ALWAYS_INLINE char *print_layout(const DateLayout *layout, char *to, Date
     return layout->offset ? zone_print_offset(to, offset, layout->offset->letters == 2) : to;
 }
 
+/* The system's database has no long names. These are the ones of UTC, America and Europe. */
+static const char *long_zone_name(const char *abbreviation, int32_t offset)
+{
+    static const struct {
+        const char *abbreviation;
+        int hours;
+        const char *name;
+    } known[] = {
+        {"UTC", 0, "Coordinated Universal Time"}, {"GMT", 0, "Greenwich Mean Time"},
+        {"EST", -5, "Eastern Standard Time"},     {"EDT", -4, "Eastern Daylight Time"},
+        {"CST", -6, "Central Standard Time"},     {"CDT", -5, "Central Daylight Time"},
+        {"MST", -7, "Mountain Standard Time"},    {"MDT", -6, "Mountain Daylight Time"},
+        {"PST", -8, "Pacific Standard Time"},     {"PDT", -7, "Pacific Daylight Time"},
+        {"WET", 0, "Western European Time"},      {"WEST", 1, "Western European Summer Time"},
+        {"CET", 1, "Central European Time"},      {"CEST", 2, "Central European Summer Time"},
+        {"EET", 2, "Eastern European Time"},      {"EEST", 3, "Eastern European Summer Time"},
+        {"BST", 1, "British Summer Time"},
+    };
+    for (size_t i = 0; i < LENGTH(known); i++)
+        if (known[i].hours * 3600 == offset && strcmp(known[i].abbreviation, abbreviation) == 0)
+            return known[i].name;
+    return "";
+}
+
+/* Like Joda, prints the offset for want of a name. */
 static char *print_zone(const DateStep *step, char *to, DateTime value, int32_t offset)
 {
     const char *name = value.zone == ZONE_UTC       ? "UTC"
                        : !zone_is_named(value.zone) ? ""
                        : step->part == PART_ZONE_ID ? zone_name(value.zone)
                                                     : zone_abbreviation(value.zone, value.millis);
+    if (step->part == PART_ZONE_NAME && step->letters >= 4)
+        name = long_zone_name(name, offset);
     return is_letter(*name) ? mempcpy(to, name, strnlen(name, ZONE_NAME_BYTES))
                             : zone_print_offset(to, offset, true);
 }
@@ -88,7 +115,7 @@ char *date_pattern_print(const DatePattern *pattern, char *to, DateTime value)
     int32_t offset = zone_offset(value.zone, value.millis);
     LocalTime time = datetime_local((DateTime){value.millis, offset});
     Date date = date_of_days(time.days);
-    return pattern->layout.size && (unsigned)date.year <= 9999
+    return pattern->layout.size && date.year >= 1 && date.year <= 9999
                ? print_layout(&pattern->layout, to, date, time.millis, offset)
                : print_steps(pattern, to, value, time, offset);
 }

@@ -199,7 +199,7 @@ static bool set_part(int64_t *days, DatePart part, int value, bool to_start)
     case PART_ERA: date.year = value == now ? date.year : -date.year; break;
     case PART_CENTURY: date.year = value * 100 + (to_start ? 0 : date.year % 100); break;
     case PART_YEAR: date.year = value; break;
-    case PART_YEAR_OF_ERA: date.year = date.year < 0 ? -value : value; break;
+    case PART_YEAR_OF_ERA: date.year = date.year > 0 ? value : 1 - value; break;
     case PART_MONTH: date.month = value; break;
     case PART_WEEK_YEAR: {
         int64_t monday =
@@ -260,7 +260,8 @@ static int settle_hour(const Reading *reading)
     return hour;
 }
 
-static NEVER_INLINE DateReading read_steps(const DatePattern *pattern, Str text, Reading *reading)
+static NEVER_INLINE DateReading read_steps(const DatePattern *pattern, Str text, unsigned flags,
+                                           Reading *reading)
 {
     *reading = (Reading){.zone = reading->zone};
     for (size_t i = 0; i < pattern->steps.count; i++) {
@@ -276,7 +277,7 @@ static NEVER_INLINE DateReading read_steps(const DatePattern *pattern, Str text,
         reading->given |= 1U << step->part;
     }
     int64_t days;
-    if (text.size)
+    if (text.size && (!(flags & READ_IGNORES_REST) || is_digit(text.data[0])))
         return DATE_MALFORMED;
     if (!settle_days(reading, &days))
         return DATE_IMPOSSIBLE;
@@ -288,17 +289,17 @@ static NEVER_INLINE DateReading read_steps(const DatePattern *pattern, Str text,
     return DATE_READ;
 }
 
-DateReading date_pattern_read(const DatePattern *pattern, Str text, Zone zone, bool keep_offset,
+DateReading date_pattern_read(const DatePattern *pattern, Str text, Zone zone, unsigned flags,
                               DateTime *value)
 {
     Reading reading;
     reading.zone = zone;
     DateReading outcome = read_layout(&pattern->layout, text, &reading)
                               ? DATE_READ
-                              : read_steps(pattern, text, &reading);
+                              : read_steps(pattern, text, flags, &reading);
     if (outcome != DATE_READ)
         return outcome;
-    value->zone = reading.has_offset && keep_offset ? reading.offset : reading.zone;
+    value->zone = reading.has_offset && (flags & READ_KEEPS_OFFSET) ? reading.offset : reading.zone;
     return zone_instant(reading.has_offset ? reading.offset : reading.zone, reading.local_millis,
                         &value->millis)
                ? DATE_READ

@@ -1,14 +1,12 @@
 /* Making datetimes, printing them, and taking them apart. */
-#include "data/cast.h"
+#include "functions/datetimes.h"
+
 #include "data/value.h"
-#include "functions/date_pattern.h"
 #include "functions/prepared.h"
 
-enum { PREPARED_PATTERN, PREPARED_ZONE };
-
 static const Cause cause_not_iso = {
-    "ToDate cannot read this as an ISO 8601 date or time",
-    "Give ToDate a pattern as its second argument, or FILTER such rows out first."};
+    "this is not a date or time in the form of ISO 8601",
+    "Read it with ToDate and a pattern, or FILTER such rows out first."};
 
 static const Cause reading_causes[] = {
     [DATE_MALFORMED] = {"the text does not match the pattern of ToDate"},
@@ -21,7 +19,7 @@ static const void *prepare_pattern(Arena *arena, Str text, const Settings *setti
     return date_pattern_compile(arena, text, settings->start_millis, error);
 }
 
-static const void *prepare_zone(Arena *arena, Str text, const Settings *settings, Error *error)
+const void *prepare_zone(Arena *arena, Str text, const Settings *settings, Error *error)
 {
     Zone *zone = NEW(arena, Zone);
     if (zone_find(str_to_c(arena, text), zone))
@@ -31,29 +29,27 @@ static const void *prepare_zone(Arena *arena, Str text, const Settings *settings
     return NULL;
 }
 
-static bool bind_pattern(Binding *binding)
+bool bind_date_pattern(Binding *binding)
 {
     static const Prepared wanted[] = {
         [PREPARED_PATTERN] = {1, prepare_pattern}, [PREPARED_ZONE] = {2, prepare_zone}};
     return prepared_bind(binding, wanted, LENGTH(wanted));
 }
 
-static bool from_millis(Call *call, Vector *out)
+bool datetimes_of_millis(Call *call, Vector *out)
 {
     Zone zone = settings_zone(call->context->settings);
     const int64_t *millis = call->args[0]->longs;
     for (size_t i = 0; i < call->row_count; i++) {
-        /* The local time must fit in a long too. */
-        if (zone != ZONE_UTC &&
-            (millis[i] > INT64_MAX - MILLIS_PER_DAY || millis[i] < INT64_MIN + MILLIS_PER_DAY))
+        out->datetimes[i] = (DateTime){millis[i], zone};
+        if (!datetime_is_in_range(out->datetimes[i]))
             return error_set(call->context->error, "%lld milliseconds is past the last datetime",
                              (long long)millis[i]);
-        out->datetimes[i] = (DateTime){millis[i], zone};
     }
     return true;
 }
 
-static bool from_iso(Call *call, Vector *out)
+bool datetimes_of_iso(Call *call, Vector *out)
 {
     Zone zone = settings_zone(call->context->settings);
     const Str *texts = call->args[0]->texts;
@@ -74,8 +70,7 @@ static bool from_pattern(Call *call, Vector *out)
         const Zone *zone = has_zone ? prepared_for_row(call, PREPARED_ZONE, i) : &default_zone;
         if (!pattern || !zone)
             return false;
-        DateReading outcome =
-            date_pattern_read(pattern, texts[i], *zone, false, &out->datetimes[i]);
+        DateReading outcome = date_pattern_read(pattern, texts[i], *zone, 0, &out->datetimes[i]);
         if (outcome != DATE_READ) {
             context_fail(call->context, &reading_causes[outcome],
                          value_text(KIND_CHARARRAY, texts[i]));
@@ -90,24 +85,39 @@ static bool from_pattern(Call *call, Vector *out)
     return true;
 }
 
-static bool to_text(Call *call, Vector *out)
+void datetimes_print(Arena *arena, const DatePattern *pattern, const DateTime *values, size_t count,
+                     Str *texts)
 {
     enum { BLOCK_BYTES = 8192 };
-    const DateTime *values = call->args[0]->datetimes;
+    size_t most = pattern ? pattern->most_bytes : DATETIME_TEXT_BYTES, room = 0;
     char *to = NULL;
-    size_t room = 0;
-    for (size_t i = 0; i < call->row_count; i++) {
-        const DatePattern *pattern = NULL;
-        if (call->arg_count > 1 && !(pattern = prepared_for_row(call, PREPARED_PATTERN, i)))
-            return false;
-        size_t most = pattern ? pattern->most_bytes : DATETIME_TEXT_BYTES;
+    for (size_t i = 0; i < count; i++) {
         if (room < most)
-            to = arena_allocate(call->context->arena, room = most + BLOCK_BYTES);
+            to = arena_allocate(arena, room = MIN(most * (count - i), most + BLOCK_BYTES));
         char *end =
             pattern ? date_pattern_print(pattern, to, values[i]) : datetime_print(to, values[i]);
-        out->texts[i] = str_between(to, end);
-        room -= out->texts[i].size;
+        texts[i] = str_between(to, end);
+        room -= texts[i].size;
         to = end;
+    }
+}
+
+static bool to_iso(Call *call, Vector *out)
+{
+    datetimes_print(call->context->arena, NULL, call->args[0]->datetimes, call->row_count,
+                    out->texts);
+    return true;
+}
+
+static bool to_pattern(Call *call, Vector *out)
+{
+    size_t run = prepared_is_constant(call, PREPARED_PATTERN) ? call->row_count : 1;
+    for (size_t i = 0; i < call->row_count; i += run) {
+        const DatePattern *pattern = prepared_for_row(call, PREPARED_PATTERN, i);
+        if (!pattern)
+            return false;
+        datetimes_print(call->context->arena, pattern, call->args[0]->datetimes + i, run,
+                        out->texts + i);
     }
     return true;
 }
@@ -121,7 +131,7 @@ static ALWAYS_INLINE bool to_units(Call *call, Vector *out, int64_t unit_millis)
 }
 
 static bool to_seconds(Call *call, Vector *out) { return to_units(call, out, MILLIS_PER_SECOND); }
-static bool to_millis(Call *call, Vector *out) { return to_units(call, out, 1); }
+bool datetimes_to_millis(Call *call, Vector *out) { return to_units(call, out, 1); }
 
 static ALWAYS_INLINE bool get_part(Call *call, Vector *out, DatePart part)
 {
@@ -152,18 +162,19 @@ static bool current_time(Call *call, Vector *out)
 }
 
 const Function datetime_functions[] = {
-    {"ToDate", "(long) -> datetime", from_millis, 0,
+    {"ToDate", "(long) -> datetime", datetimes_of_millis, 0,
      "Reads milliseconds since 1970, ISO 8601 text, or text by a Joda-Time pattern, with a time "
      "zone if one is given. Bad text fails the run."},
-    {"ToDate", "(chararray) -> datetime", from_iso},
+    {"ToDate", "(chararray) -> datetime", datetimes_of_iso},
     {"ToDate", "(chararray, chararray, chararray?) -> datetime", from_pattern, 0, NULL,
-     bind_pattern},
-    {"ToString", "(datetime, chararray?) -> chararray", to_text, 0,
+     bind_date_pattern},
+    {"ToString", "(datetime, chararray) -> chararray", to_pattern, 0,
      "Prints by a Joda-Time pattern, or else as ISO 8601 text, in the value's own zone.",
-     bind_pattern},
+     bind_date_pattern},
+    {"ToString", "(datetime) -> chararray", to_iso, FUNCTION_NEVER_FAILS},
     {"ToUnixTime", "(datetime) -> long", to_seconds, FUNCTION_NEVER_FAILS,
      "Whole seconds since 1970 began in UTC."},
-    {"ToMilliSeconds", "(datetime) -> long", to_millis, FUNCTION_NEVER_FAILS,
+    {"ToMilliSeconds", "(datetime) -> long", datetimes_to_millis, FUNCTION_NEVER_FAILS,
      "Milliseconds since 1970 began in UTC."},
     {"GetYear", "(datetime) -> int", get_year, FUNCTION_NEVER_FAILS,
      "The year, in the value's own zone like every other part."},
@@ -181,5 +192,5 @@ const Function datetime_functions[] = {
      "The year that the ISO 8601 week belongs to."},
     {"CurrentTime", "() -> datetime", current_time, FUNCTION_NEVER_FAILS,
      "When the script started; the same for every row."},
-    {0},
+    {.summary = "Dates and times"},
 };

@@ -3,8 +3,12 @@
 extern const Function aggregate_functions[];
 extern const Function constructor_functions[];
 extern const Function control_functions[];
+extern const Function date_arithmetic_functions[];
 extern const Function datetime_functions[];
 extern const Function extreme_functions[];
+extern const Function iso_date_functions[];
+extern const Function math_functions[];
+extern const Function rounding_functions[];
 extern const Function token_functions[];
 
 // clang-format off
@@ -12,8 +16,12 @@ const Function *const builtin_families[] = {
     aggregate_functions,
     constructor_functions,
     control_functions,
+    date_arithmetic_functions,
     datetime_functions,
     extreme_functions,
+    iso_date_functions,
+    math_functions,
+    rounding_functions,
     token_functions,
     NULL,
 };

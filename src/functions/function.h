@@ -105,7 +105,7 @@ struct Function {
     const Aggregate *aggregate;     /* instead of a kernel */
 };
 
-/* Each family ends with a row whose name is NULL. */
+/* Each family ends with a row that has no name. Its summary is the heading in the reference. */
 extern const Function *const builtin_families[];
 
 /* Chooses among the rows of `families`, which ends with NULL, and fills in `binding`. */

@@ -20,6 +20,11 @@ MUST_USE bool prepared_bind(Binding *binding, const Prepared *wanted, size_t cou
 
 const void *prepared_look_up(Call *call, const Prepared *prepared, size_t row);
 
+static inline bool prepared_is_constant(const Call *call, size_t index)
+{
+    return ((const Prepared *)call->bound->data)[index].constant;
+}
+
 /* What `prepare` makes of the argument in this row; NULL if it fails. */
 static inline const void *prepared_for_row(Call *call, size_t index, size_t row)
 {
