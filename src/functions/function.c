@@ -7,8 +7,13 @@ extern const Function date_arithmetic_functions[];
 extern const Function datetime_functions[];
 extern const Function extreme_functions[];
 extern const Function iso_date_functions[];
+extern const Function letter_case_functions[];
+extern const Function matching_functions[];
 extern const Function math_functions[];
+extern const Function replacing_functions[];
 extern const Function rounding_functions[];
+extern const Function splitting_functions[];
+extern const Function substring_functions[];
 extern const Function token_functions[];
 
 // clang-format off
@@ -20,8 +25,13 @@ const Function *const builtin_families[] = {
     datetime_functions,
     extreme_functions,
     iso_date_functions,
+    letter_case_functions,
+    matching_functions,
     math_functions,
+    replacing_functions,
     rounding_functions,
+    splitting_functions,
+    substring_functions,
     token_functions,
     NULL,
 };
