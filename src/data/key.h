@@ -100,3 +100,10 @@ static inline uint64_t double_order(double value)
     uint64_t bits = value == value ? load64(&value) : 0x7ff8000000000000;
     return bits ^ ((uint64_t)((int64_t)bits >> 63) | (uint64_t)1 << 63);
 }
+
+static inline double double_of_order(uint64_t word)
+{
+    double value;
+    store64(&value, word >> 63 ? word ^ (uint64_t)1 << 63 : ~word);
+    return value;
+}

@@ -72,6 +72,16 @@ Vector *list_of_sizes(Arena *arena, Kind kind, const uint32_t *sizes, size_t cou
     return lists;
 }
 
+Vector *bags_keep(Arena *arena, const Vector *bags, const uint32_t *rows, size_t count)
+{
+    const uint32_t *owners = list_owners(arena, bags);
+    uint32_t *sizes = NEW_ZEROS(arena, uint32_t, bags->count);
+    for (size_t i = 0; i < count; i++)
+        sizes[owners[rows[i]]]++;
+    return list_of_sizes(arena, KIND_BAG, sizes, bags->count,
+                         vector_take(arena, bags->children[0], rows, count), NULL);
+}
+
 Vector *list_of_columns(Arena *arena, Kind kind, Vector *const *parts, size_t part_count,
                         size_t count, Vector *empty)
 {

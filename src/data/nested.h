@@ -19,6 +19,9 @@ uint32_t *list_owners(Arena *arena, const Vector *lists);
  */
 Vector *list_of_sizes(Arena *arena, Kind kind, const uint32_t *sizes, size_t count, Vector *child,
                       const Vector *model);
+/* Compact bags cut down to the tuples in `rows`, which come in the order of their bags. Null bags
+ * become empty. */
+Vector *bags_keep(Arena *arena, const Vector *bags, const uint32_t *rows, size_t count);
 /* Row i is the list of row i of every part. The parts are of one type; `empty` is a vector of that
  * type, for when there are none. */
 Vector *list_of_columns(Arena *arena, Kind kind, Vector *const *parts, size_t part_count,

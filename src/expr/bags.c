@@ -2,10 +2,11 @@
  * body over their tuples as one vector, and then works bag by bag on row numbers. */
 #include "expr/kernels.h"
 
-#include "data/key.h"
+#include "data/list_sort.h"
 #include "data/map_text.h"
 #include "data/nested.h"
 #include "expr/evaluate.h"
+#include "functions/shapes.h"
 
 static bool evaluate_body(Context *context, const Expr *expr, const Vector *bags, Vector **result)
 {
@@ -17,17 +18,6 @@ static bool evaluate_body(Context *context, const Expr *expr, const Vector *bags
     context->span = expr->span;
     context->subject = NULL;
     return ok;
-}
-
-/* Bags of the given tuples, which are in the order of their bags. Null bags become empty. */
-static Vector *keep_tuples(Arena *arena, const Vector *bags, const uint32_t *rows, size_t count)
-{
-    const uint32_t *owners = list_owners(arena, bags);
-    uint32_t *sizes = NEW_ZEROS(arena, uint32_t, bags->count);
-    for (size_t i = 0; i < count; i++)
-        sizes[owners[rows[i]]]++;
-    return list_of_sizes(arena, KIND_BAG, sizes, bags->count,
-                         vector_take(arena, bags->children[0], rows, count), NULL);
 }
 
 static Vector *aggregate_bags(Context *context, const Expr *expr, const Vector *bags)
@@ -68,25 +58,14 @@ static Vector *filter_bags(Context *context, const Expr *expr, const Vector *bag
     if (bags->children[0]->count &&
         !expr_select(context, expr->body, bags->children[0], &rows, &count))
         return NULL;
-    return keep_tuples(context->arena, bags, rows, count);
+    return bags_keep(context->arena, bags, rows, count);
 }
 
 /* Sorts each bag by the keys of its tuples. With `distinct`, drops those with a repeated key. */
 static Vector *sort_bags(Arena *arena, const Vector *bags, const Key *keys, bool distinct)
 {
-    size_t total = bags->children[0]->count, count = 0;
-    SortItem *items = NEW_ARRAY(arena, SortItem, 2 * total);
-    for (size_t i = 0; i < total; i++)
-        items[i] = (SortItem){sort_word(key_bytes(&keys[i]), 0), &keys[i]};
-    uint32_t *rows = NEW_ARRAY(arena, uint32_t, total);
-    for (size_t i = 0; i < bags->count; i++) {
-        SortItem *bag = items + bags->ranges[i].start;
-        sort_items(bag, items + total, bags->ranges[i].size, key_sort_bytes);
-        for (size_t j = 0; j < bags->ranges[i].size; j++)
-            if (!distinct || !bag[j].word)
-                rows[count++] = (uint32_t)((const Key *)bag[j].ref - keys);
-    }
-    return keep_tuples(arena, bags, rows, count);
+    uint32_t *rows = NEW_ARRAY(arena, uint32_t, bags->children[0]->count);
+    return bags_keep(arena, bags, rows, list_sort(arena, bags, keys, distinct, rows));
 }
 
 static Vector *order_bags(Context *context, const Expr *expr, const Vector *bags)
@@ -101,12 +80,7 @@ static Vector *order_bags(Context *context, const Expr *expr, const Vector *bags
 
 static Vector *distinct_bags(Arena *arena, const Vector *bags)
 {
-    Vector *tuples = bags->children[0];
-    bool closed = tuples->kind == KIND_TUPLE;
-    return sort_bags(arena, bags,
-                     keys_encode(arena, closed ? tuples->children : &tuples,
-                                 closed ? tuples->child_count : 1, tuples->count, NULL, 0),
-                     true);
+    return sort_bags(arena, bags, keys_of_tuples(arena, bags->children[0]), true);
 }
 
 static Vector *limit_bags(Context *context, const Vector *bags, const Vector *limits)
@@ -125,13 +99,6 @@ static Vector *limit_bags(Context *context, const Vector *bags, const Vector *li
     return out;
 }
 
-static bool check_size(Context *context, uint64_t tuple_count)
-{
-    return tuple_count < NO_ROW ||
-           error_set(context->error,
-                     "this block would make bags of more than the limit of %u tuples", NO_ROW - 1);
-}
-
 static Vector *unnest_bags(Context *context, const Vector *bags, size_t field)
 {
     Arena *arena = context->arena;
@@ -140,7 +107,7 @@ static Vector *unnest_bags(Context *context, const Vector *bags, size_t field)
     size_t total = 0;
     for (size_t i = 0; i < lists->count; i++)
         total += lists->ranges[i].size + !lists->valid[i];
-    if (!check_size(context, total))
+    if (!check_tuple_count(context, total))
         return NULL;
     uint32_t *outer = NEW_ARRAY(arena, uint32_t, total), *inner = NEW_ARRAY(arena, uint32_t, total);
     unnesting_next(&(Unnesting){lists}, total, outer, inner);
@@ -158,7 +125,7 @@ static Vector *cross_bags(Context *context, const Vector *left, const Vector *ri
     uint64_t total = 0;
     for (size_t i = 0; i < left->count && total < NO_ROW; i++)
         total += (uint64_t)left->ranges[i].size * right->ranges[i].size;
-    if (!check_size(context, total))
+    if (!check_tuple_count(context, total))
         return NULL;
     uint32_t *sizes = NEW_ARRAY(arena, uint32_t, left->count), next = 0;
     uint32_t *lefts = NEW_ARRAY(arena, uint32_t, total),

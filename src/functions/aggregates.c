@@ -1,5 +1,5 @@
 /* Counts, sums and averages. */
-#include "functions/function.h"
+#include "functions/aggregates.h"
 
 #include "base/simd.h"
 #include "data/cast.h"
@@ -34,7 +34,7 @@ static bool count_finish(Call *call, void *const *states, Vector *out)
     return true;
 }
 
-static const Aggregate counting = {sizeof(int64_t), count_update, NULL, count_merge, count_finish};
+const Aggregate counting = {sizeof(int64_t), count_update, NULL, count_merge, count_finish};
 
 /* ---- Whole numbers: kept wide, so that only the total can overflow ---- */
 
@@ -253,5 +253,5 @@ const Function aggregate_functions[] = {
     {"AVG", "({double}) -> double", .flags = FUNCTION_PREFERRED, .aggregate = &real_sum},
     {"AVG", "({biginteger}) -> bigdecimal", .aggregate = &big_sum},
     {"AVG", "({bigdecimal}) -> bigdecimal", .aggregate = &big_sum},
-    {0},
+    {.summary = "Counts, sums and averages"},
 };

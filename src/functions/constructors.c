@@ -4,32 +4,60 @@
 #include "data/cast.h"
 #include "data/map_text.h"
 #include "data/nested.h"
-
-/* The type of all of these, the constant null aside; NULL if they differ. */
-static const Type *shared_type(const Type *known, const Type *next)
-{
-    if (!known || next->kind == KIND_NULL)
-        return known;
-    return known->kind == KIND_NULL ? next : type_equal(known, next) ? known : NULL;
-}
+#include "data/value.h"
+#include "functions/shapes.h"
 
 static const Type *as_tuple(Arena *arena, const Type *type)
 {
     return kind_is_tuple(type->kind) ? type : type_tuple(arena, &(Field){NULL, type}, 1);
 }
 
-/* Field by field, so that {(1, null), (2, 'b')} keeps its types. */
-static const Type *shared_tuple(Arena *arena, const Type *known, const Type *next)
+/* ---- TOBAG of fields without a schema, whose number differs from row to row ---- */
+
+static bool bind_bag_of_fields(Binding *binding)
 {
-    if (known->kind != KIND_TUPLE || next->kind != KIND_TUPLE ||
-        known->field_count != next->field_count)
-        return type_equal(known, next) ? known : type_of(KIND_OPEN_TUPLE);
-    Field *fields = arena_copy(arena, known->fields, known->field_count * sizeof *fields);
-    for (size_t i = 0; i < known->field_count; i++)
-        if (!(fields[i].type = shared_type(fields[i].type, next->fields[i].type)))
-            return type_of(KIND_OPEN_TUPLE);
-    return type_tuple(arena, fields, known->field_count);
+    Arena *arena = binding->arena;
+    const Type *field = type_of(KIND_NULL);
+    for (size_t i = 0; i < binding->arg_count; i++) {
+        const Argument *arg = &binding->args[i];
+        field = shared_type(field, arg->is_rest_of_row ? arg->type->element : arg->type);
+    }
+    field = field && field->kind == KIND_BYTES ? field : type_of(KIND_ANY);
+    for (size_t i = 0; i < binding->arg_count; i++)
+        binding->args[i].type =
+            binding->args[i].is_rest_of_row ? type_holding(arena, KIND_OPEN_TUPLE, field) : field;
+    binding->bound.data = field;
+    binding->bound.result =
+        field->kind == KIND_BYTES ? type_bag_of(arena, NULL, field) : type_of(KIND_BAG);
+    return true;
 }
+
+static bool fields_to_bag(Call *call, Vector *out)
+{
+    Arena *arena = call->context->arena;
+    Vector **runs = NEW_ARRAY(arena, Vector *, call->arg_count);
+    for (size_t i = 0; i < call->arg_count; i++)
+        runs[i] =
+            call->args[i]->kind == KIND_OPEN_TUPLE
+                ? call->args[i]
+                : list_of_columns(arena, KIND_OPEN_TUPLE, &call->args[i], 1, call->row_count, NULL);
+    const Vector *rows = open_tuples_join(arena, runs, call->arg_count);
+    Vector *fields = rows->children[0];
+    out->ranges = rows->ranges;
+    if (fields->kind == KIND_BYTES) {
+        out->children[0] = vector_tuple(arena, &fields, 1, fields->count);
+        return true;
+    }
+    Value *tuples = NEW_ARRAY(arena, Value, fields->count);
+    for (size_t i = 0; i < fields->count; i++) {
+        const Value *field = &fields->values[i];
+        tuples[i] = field->kind == KIND_TUPLE ? *field : value_list(KIND_TUPLE, field, 1);
+    }
+    out->children[0] = vector_of_values(arena, call->bound->result->element, tuples, fields->count);
+    return true;
+}
+
+/* ---- Bags, maps and tuples of a known number of values ---- */
 
 static bool bind_bag(Binding *binding)
 {
@@ -37,7 +65,7 @@ static bool bind_bag(Binding *binding)
     const Type *tuple = type_holding(arena, KIND_OPEN_TUPLE, type_of(KIND_NULL));
     for (size_t i = 0; i < binding->arg_count; i++) {
         if (binding->args[i].is_rest_of_row)
-            return error_set(binding->error, "TOBAG needs a schema to take all fields of a row");
+            return bind_bag_of_fields(binding);
         const Type *next = as_tuple(arena, binding->args[i].type);
         tuple = i ? shared_tuple(arena, tuple, next) : next;
     }
@@ -47,6 +75,8 @@ static bool bind_bag(Binding *binding)
 
 static bool to_bag(Call *call, Vector *out)
 {
+    if (call->bound->data)
+        return fields_to_bag(call, out);
     Arena *arena = call->context->arena;
     const Type *type = call->bound->result->element;
     Vector **tuples = NEW_ARRAY(arena, Vector *, call->arg_count);
@@ -151,5 +181,5 @@ const Function constructor_functions[] = {
     {"TOMAP", "(any...) -> ?", to_map, FUNCTION_SEES_NULLS,
      "A map of keys and values in turn, or of a bag of pairs; also written `[k, v]`.", bind_map},
     {"TOMAP", "({chararray, any}) -> ?", pairs_to_map, FUNCTION_PREFERRED, NULL, bind_map_of_pairs},
-    {0},
+    {.summary = "Making tuples, bags and maps"},
 };

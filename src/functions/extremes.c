@@ -71,8 +71,7 @@ static bool number_finish(Call *call, void *const *states, Vector *out)
     for (size_t i = 0; i < call->row_count; i++) {
         const BestNumber *state = states[i];
         uint64_t word = state->best ^ flip;
-        double real;
-        store64(&real, word & sign_bit ? word ^ sign_bit : ~word);
+        double real = double_of_order(word);
         out->valid[i] = (uint8_t)state->seen;
         if (out->kind == KIND_INT)
             out->ints[i] = (int32_t)word;
@@ -192,5 +191,5 @@ const BoundFunction least_bytes = {&least_bytes_function, &bytes_type,
 const Function extreme_functions[] = {
     FORMS("MIN", "The least value that is not null; NaN if there is one."),
     FORMS("MAX", "The greatest value that is not null; NaN if there is one."),
-    {0},
+    {.summary = "Least and greatest values"},
 };

@@ -13,6 +13,10 @@
 
 #include "data/context.h"
 
+/* The packages of classes that are not Pig's own. */
+#define PIGGYBANK "org.apache.pig.piggybank.evaluation."
+#define DATAFU "datafu.pig."
+
 typedef struct Function Function;
 
 /* A function with the types of one call settled. It is shared by all threads and never changes. */
@@ -82,6 +86,7 @@ typedef struct {
     size_t arg_count;
     const Type *inputs; /* for an aggregate: its `args` as a tuple type; NULL for whole tuples */
     BoundFunction bound;
+    const char *directory; /* that relative paths start from */
 } Binding;
 
 enum {
@@ -92,7 +97,8 @@ enum {
     FUNCTION_PREFERRED =
         8, /* wins among overloads that fit equally, as they do for untyped values */
     FUNCTION_TAKES_OPTIONS = 16,
-    FUNCTION_TESTS_NULLS = 32, /* an aggregate receives, for each field, only whether it is null */
+    FUNCTION_TESTS_NULLS = 32,  /* an aggregate receives, for each field, only whether it is null */
+    FUNCTION_NEEDS_A_TYPE = 64, /* this overload is not chosen if all arguments are untyped */
 };
 
 struct Function {

@@ -179,9 +179,11 @@ bool function_resolve(const Function *const *families, const char *name, Binding
 {
     static const char package[] = "org.apache.pig.builtin.";
     name += str_starts_with(str_of(name), package) ? strlen(package) : 0;
-    bool known = false, tied = false, has_null = false;
-    for (size_t i = 0; i < binding->arg_count; i++)
+    bool known = false, tied = false, has_null = false, has_type = false;
+    for (size_t i = 0; i < binding->arg_count; i++) {
         has_null |= binding->args[i].type->kind == KIND_NULL;
+        has_type |= !kind_is_untyped(binding->args[i].type->kind);
+    }
     const Function *best = NULL;
     int best_cost = 0;
     for (const Function *const *family = families; *family; family++) {
@@ -193,7 +195,7 @@ bool function_resolve(const Function *const *families, const char *name, Binding
             trial.args = arena_copy(binding->arena, binding->args,
                                     binding->arg_count * sizeof *binding->args);
             int cost = fit_all(row, &trial);
-            if (cost >= NO_FIT)
+            if (cost >= NO_FIT || (row->flags & FUNCTION_NEEDS_A_TYPE && !has_type))
                 continue;
             cost = 2 * cost - !!(row->flags & FUNCTION_PREFERRED);
             if (!best || cost < best_cost) {

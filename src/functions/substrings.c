@@ -4,6 +4,7 @@
 
 #include "data/map_text.h"
 #include "data/value.h"
+#include "functions/aggregates.h"
 
 static Vector *sizes_of(void *arena, Vector *values, const Type *type)
 {
@@ -225,6 +226,8 @@ const Function substring_functions[] = {
      "The UTF-16 units of a chararray, the bytes of a bytearray, the fields of a tuple, the tuples "
      "of a bag or the keys of a map; 1 for a number.",
      bind_size},
+    {"SIZE", "({...}) -> long", .flags = FUNCTION_NEVER_FAILS | FUNCTION_NEEDS_A_TYPE,
+     .aggregate = &counting},
     {"CONCAT", "(chararray, chararray, chararray...) -> chararray", concat, FUNCTION_NEVER_FAILS,
      "Joins the texts; null if any is null."},
     {"CONCAT", "(bytearray, bytearray, bytearray...) -> bytearray", concat, FUNCTION_NEVER_FAILS},

@@ -4,8 +4,6 @@
 #include "functions/function.h"
 #include "functions/regex.h"
 
-#define PIGGYBANK "org.apache.pig.piggybank.evaluation."
-
 /* NULL unless the argument is a constant text. */
 static inline const Str *constant_text(const Binding *binding, size_t arg)
 {

@@ -2,6 +2,8 @@
  * before they are stored and sorted. */
 #include "optimize/optimize.h"
 
+#include "functions/top.h"
+
 enum { MOST_IN_ALL = 1 << 20, MOST_IN_GROUP = 100 };
 
 static size_t constant_limit(const Expr *count, size_t most)
@@ -49,14 +51,33 @@ static const Expr *tuple_of(Graph *graph, const Expr *bag, const Node *input)
 typedef struct {
     Graph *graph;
     const Node *input;
-    const Expr *limited; /* the one LIMIT of an ORDER */
+    const Expr *limited; /* the one LIMIT of an ORDER, or call of TOP or its like */
     bool uses_more;
 } BagUses;
 
+/* The bag of which the expression keeps only the first tuples in some order; NULL for none. */
+static const Expr *ranked_bag(const Expr *expr)
+{
+    if (expr->kind == EXPR_BAG_LIMIT && expr->args[0]->kind == EXPR_BAG_ORDER)
+        return expr->args[0]->args[0];
+    const Ranking *ranking = expr->kind == EXPR_CALL ? ranking_of(expr->function) : NULL;
+    return ranking ? expr->args[ranking->bag] : NULL;
+}
+
+static Ordering ranking_order(Arena *arena, const Ranking *ranking, const Expr *tuple)
+{
+    const Expr *field = expr_field(arena, tuple, ranking->column);
+    const Expr *keys[] = {expr_unary(arena, EXPR_IS_NULL, type_of(KIND_BOOLEAN), field), field};
+    bool descending[] = {false, ranking->descending};
+    size_t first = !ranking->nulls_last || ranking->descending, count = 2 - first;
+    return (Ordering){expr_tuple(arena, keys + first, NULL, count),
+                      arena_copy(arena, descending + first, count * sizeof(bool))};
+}
+
 static void find_uses(BagUses *uses, const Expr *expr)
 {
-    if (expr->kind == EXPR_BAG_LIMIT && expr->args[0]->kind == EXPR_BAG_ORDER &&
-        tuple_of(uses->graph, expr->args[0]->args[0], uses->input)) {
+    const Expr *bag = ranked_bag(expr);
+    if (bag && tuple_of(uses->graph, bag, uses->input)) {
         uses->uses_more |= uses->limited && uses->limited != expr;
         uses->limited = expr;
     } else if (expr->kind == EXPR_ROW) {
@@ -76,12 +97,18 @@ static void limit_groups(RunPlan *plan, Node *group)
     find_uses(&uses, consumer->expr);
     if (!uses.limited || uses.uses_more)
         return;
+    Arena *arena = plan->graph.arena;
+    const Expr *keys = group->inputs.items[0].keys,
+               *tuple = tuple_of(&plan->graph, ranked_bag(uses.limited), uses.input);
+    if (uses.limited->kind == EXPR_CALL) {
+        const Ranking *ranking = ranking_of(uses.limited->function);
+        if (ranking->limit && ranking->limit <= MOST_IN_GROUP)
+            insert_top(plan, group, keys, ranking_order(arena, ranking, tuple), ranking->limit);
+        return;
+    }
     const Expr *sorted = uses.limited->args[0];
-    Ordering order = {expr_substitute(plan->graph.arena, sorted->body,
-                                      tuple_of(&plan->graph, sorted->args[0], uses.input)),
-                      sorted->descending};
-    insert_top(plan, group, group->inputs.items[0].keys, order,
-               constant_limit(uses.limited->args[1], MOST_IN_GROUP));
+    Ordering order = {expr_substitute(arena, sorted->body, tuple), sorted->descending};
+    insert_top(plan, group, keys, order, constant_limit(uses.limited->args[1], MOST_IN_GROUP));
 }
 
 void rule_top_rows(RunPlan *plan)

@@ -36,7 +36,8 @@ Term bind_call(Scope *scope, const char *name, Terms args, Span span)
                        function.options.items,
                        function.options.count,
                        NEW_ARRAY(arena, Argument, args.count),
-                       args.count};
+                       args.count,
+                       .directory = scope->planner->directory};
     for (size_t i = 0; i < args.count; i++) {
         Term arg = args.items[i];
         const Value *constant =
