@@ -2,6 +2,7 @@
 
 #include "data/cast.h"
 #include "data/value.h"
+#include "data/wire.h"
 
 static unsigned own_flags(const Expr *expr)
 {
@@ -118,11 +119,45 @@ const Expr *expr_shared(Arena *arena, const Expr *expr)
     return shared;
 }
 
+void expr_add_conjuncts(Arena *arena, Exprs *terms, const Expr *condition)
+{
+    if (condition->kind != EXPR_AND)
+        LIST_ADD(arena, *terms, condition);
+    for (size_t i = 0; condition->kind == EXPR_AND && i < condition->arg_count; i++)
+        expr_add_conjuncts(arena, terms, condition->args[i]);
+}
+
 bool expr_is_path(const Expr *expr)
 {
     while (expr->kind == EXPR_FIELD)
         expr = expr->args[0];
     return expr->kind == EXPR_ROW;
+}
+
+static bool calls_alike(const Expr *a, const Expr *b)
+{
+    const Function *function = a->function->function;
+    /* DEFINE may have given the function other options under another name. */
+    return function == b->function->function && (!(function->flags & FUNCTION_TAKES_OPTIONS) ||
+                                                 str_equal(span_text(a->span), span_text(b->span)));
+}
+
+bool expr_equal(Arena *arena, const Expr *a, const Expr *b)
+{
+    if (a == b || !a || !b)
+        return a == b;
+    if (a->kind != b->kind || a->weight != b->weight || a->arg_count != b->arg_count ||
+        a->index != b->index || a->scalar != b->scalar || a->operation != b->operation ||
+        a->descending != b->descending || a->flags & EXPR_VOLATILE ||
+        (a->function && !calls_alike(a, b)))
+        return false;
+    for (size_t i = 0; i < a->arg_count; i++)
+        if (!expr_equal(arena, a->args[i], b->args[i]))
+            return false;
+    return expr_equal(arena, a->body, b->body) &&
+           (a->type == b->type || type_equal(a->type, b->type)) &&
+           (!a->constant || str_equal(wire_pack(arena, a->constant)->texts[0],
+                                      wire_pack(arena, b->constant)->texts[0]));
 }
 
 typedef struct {

@@ -90,8 +90,12 @@ const Expr *expr_choose(Arena *arena, const Expr *test, const Expr *if_true, con
 const Expr *expr_junction(Arena *arena, ExprKind kind, const Expr *const *operands, size_t count);
 const Expr *expr_shared(Arena *arena, const Expr *expr);
 
+/* Adds the operands of an AND, at any depth; or else the condition itself. */
+void expr_add_conjuncts(Arena *arena, Exprs *terms, const Expr *condition);
 /* The row, or a field of a field ... of it. */
 bool expr_is_path(const Expr *expr);
+/* Whether they always give the same value. */
+bool expr_equal(Arena *arena, const Expr *a, const Expr *b);
 /* Replaces parts for which `rewrite` gives an expression, outside bodies, and rebuilds what holds
  * them. */
 typedef const Expr *Rewrite(void *state, const Expr *expr);

@@ -60,6 +60,8 @@ typedef struct {
 } Format;
 
 extern const Format pig_storage, text_loader, pig_dump;
+/* Loads one row of nulls, from no file. */
+extern const Format one_row;
 
 /* The name may have a package in front. NULL if there is no such format. */
 const Format *format_find(const char *name, Error *error);

@@ -175,10 +175,15 @@ static bool finish_binding(const Function *function, Binding *binding)
     return !function->bind || function->bind(binding);
 }
 
-bool function_resolve(const Function *const *families, const char *name, Binding *binding)
+const char *function_short_name(const char *name)
 {
     static const char package[] = "org.apache.pig.builtin.";
-    name += str_starts_with(str_of(name), package) ? strlen(package) : 0;
+    return name + (str_starts_with(str_of(name), package) ? strlen(package) : 0);
+}
+
+bool function_resolve(const Function *const *families, const char *name, Binding *binding)
+{
+    name = function_short_name(name);
     bool known = false, tied = false, has_null = false, has_type = false;
     for (size_t i = 0; i < binding->arg_count; i++) {
         has_null |= binding->args[i].type->kind == KIND_NULL;

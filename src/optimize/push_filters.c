@@ -4,14 +4,6 @@
  * and ORDER, behind the terms before it. Nothing moves across what is volatile. */
 #include "optimize/optimize.h"
 
-static void add_terms(Arena *arena, Exprs *terms, const Expr *condition)
-{
-    if (condition->kind != EXPR_AND)
-        LIST_ADD(arena, *terms, condition);
-    for (size_t i = 0; condition->kind == EXPR_AND && i < condition->arg_count; i++)
-        add_terms(arena, terms, condition->args[i]);
-}
-
 /* Whether the term reads field `index` of the row, or any other. */
 typedef struct {
     bool this_one, others;
@@ -138,7 +130,7 @@ static void dissolve_filter(Pushing *pushing, Node *filter, const Exprs *later)
 {
     Graph *graph = &pushing->plan->graph;
     Exprs terms = {0};
-    add_terms(graph->arena, &terms, filter->expr);
+    expr_add_conjuncts(graph->arena, &terms, filter->expr);
     for (size_t i = 0; i < later->count; i++)
         LIST_ADD(graph->arena, terms, later->items[i]);
     filter->kind = NODE_PROJECT;

@@ -18,12 +18,15 @@ typedef struct {
     Term term;
 } BlockAlias;
 
+typedef struct Query Query;
+
 typedef struct {
     Planner *planner;
     Arena *arena;
     Error *error;
     const Expr *row; /* NULL where no field may be used */
     LIST(BlockAlias) block;
+    Query *query; /* NULL outside a SELECT */
 } Scope;
 
 /* `row` may be NULL. */
@@ -45,6 +48,9 @@ const Expr *terms_tuple(Arena *arena, const Terms *terms);
 /* The same, with each spread term as one field. */
 const Expr *terms_parts(Arena *arena, const Terms *terms);
 
+/* How many fields answer to the name. */
+size_t count_fields_named(const Type *tuple, const char *name);
+
 /* ---- bind_expression.c ---- */
 
 Term bind_term(Scope *scope, const AstExpr *ast);
@@ -62,6 +68,13 @@ const Expr *bind_finish(Scope *scope, const Expr *expr);
 /* ---- bind_call.c ---- */
 
 Term bind_call(Scope *scope, const char *name, Terms args, Span span);
+
+/* ---- bind_select.c ---- */
+
+/* Within a SELECT: false for syntax that means the same as elsewhere, and otherwise binds it. */
+bool bind_in_select(Scope *scope, const AstExpr *ast, Term *term);
+/* `+` of texts. */
+const Expr *bind_joined_texts(Scope *scope, Term left, Term right, Span span);
 
 /* ---- bind_foreach.c ---- */
 

@@ -111,6 +111,9 @@ static const Expr *bind_binary(Scope *scope, const AstExpr *ast)
          right = left.expr ? bind_term(scope, ast->args.items[1]) : left;
     if (!right.expr)
         return NULL;
+    if (scope->query && ast->operation == OPERATION_ADD &&
+        (left.expr->type->kind == KIND_CHARARRAY || right.expr->type->kind == KIND_CHARARRAY))
+        return bind_joined_texts(scope, left, right, ast->span);
     return (ast->operation <= OPERATION_MODULO ? bind_arithmetic : bind_comparison)(
         scope, ast->operation, left, right, ast->span);
 }
@@ -259,6 +262,8 @@ static const Expr *bind_operator(Scope *scope, const AstExpr *ast)
 Term bind_term(Scope *scope, const AstExpr *ast)
 {
     Term term = {0};
+    if (scope->query && bind_in_select(scope, ast, &term))
+        return (Term){bind_finish(scope, term.expr), term.name};
     if (ast->kind == AST_NAME || ast->kind == AST_POSITION || ast->kind == AST_DOT) {
         term = bind_reference(scope, ast);
     } else if (ast->kind == AST_CALL) {

@@ -94,6 +94,11 @@ static size_t match_fields(const Type *tuple, const char *name, size_t *index)
     return matches;
 }
 
+size_t count_fields_named(const Type *tuple, const char *name)
+{
+    return match_fields(tuple, name, &(size_t){0});
+}
+
 static bool fail_name(Scope *scope, const Type *tuple, const AstExpr *ast, bool ambiguous)
 {
     enum { MOST_LISTED = 20 };
@@ -179,7 +184,7 @@ static Term bind_column(Scope *scope, const AstExpr *ast)
 static const Alias *find_scalar(const Scope *scope, const AstExpr *ast)
 {
     if (ast->kind != AST_NAME || find_in_block(scope, ast) ||
-        (scope->row && match_fields(scope->row->type, ast->name, &(size_t){0})))
+        (scope->row && count_fields_named(scope->row->type, ast->name)))
         return NULL;
     return planner_find_alias(scope->planner, ast->name);
 }

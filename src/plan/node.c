@@ -37,6 +37,17 @@ Node *node_filter(Graph *graph, Span span, Node *input, const Expr *condition)
     return node;
 }
 
+Node *node_join(Graph *graph, Span span, NodeInput left, NodeInput right)
+{
+    Field pair[] = {{NULL, left.node->type}, {NULL, right.node->type}};
+    Node *join = node_new(graph, NODE_JOIN, span, type_tuple(graph->arena, pair, 2), NULL);
+    right.null_tag = 1;
+    node_add_input(graph, join, left);
+    node_add_input(graph, join, right);
+    join->build_input = 1;
+    return join;
+}
+
 Node *node_distinct(Graph *graph, Span span, Node *input, const Expr *keys)
 {
     Node *node = node_new(graph, NODE_AGGREGATE, span,

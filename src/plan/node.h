@@ -103,6 +103,8 @@ void node_add_input(Graph *graph, Node *node, NodeInput input);
 /* Returns `input` itself if `expr` is its row, with the same names. */
 Node *node_project(Graph *graph, Span span, Node *input, const Expr *expr);
 Node *node_filter(Graph *graph, Span span, Node *input, const Expr *condition);
+/* Sets the null tags, and holds the right side in the table. */
+Node *node_join(Graph *graph, Span span, NodeInput left, NodeInput right);
 /* Groups by `keys` with no aggregations, as a first step; the type is (key). */
 Node *node_distinct(Graph *graph, Span span, Node *input, const Expr *keys);
 

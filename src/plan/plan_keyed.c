@@ -7,23 +7,31 @@
 
 enum { MOST_GROUPINGS = 1 << 16 };
 
+Term key_of_all(Arena *arena)
+{
+    return (Term){
+        expr_constant(arena, type_of(KIND_CHARARRAY), value_text(KIND_CHARARRAY, str_of("all")))};
+}
+
+bool check_key(const Expr *key, Error *error)
+{
+    Kind kind = key->type->kind;
+    return (kind != KIND_MAP && kind != KIND_BAG) ||
+           error_at(error, key->span, "a %s cannot be a key", kind_name(kind));
+}
+
 static bool bind_input_keys(Operands *operands, size_t input, Terms *keys)
 {
     const AstInput *ast = &operands->ast->inputs.items[input];
     Scope scope = scope_new(operands->scope.planner, operands->inputs[input].node->type,
                             operands->scope.error);
     if (operands->ast->kind == RELATION_GROUP && !ast->keys.count)
-        LIST_ADD(scope.arena, *keys,
-                 (Term){expr_constant(scope.arena, type_of(KIND_CHARARRAY),
-                                      value_text(KIND_CHARARRAY, str_of("all")))});
+        LIST_ADD(scope.arena, *keys, key_of_all(scope.arena));
     if (!bind_all_terms(&scope, &ast->keys, keys))
         return false;
-    for (size_t i = 0; i < keys->count; i++) {
-        const Expr *key = keys->items[i].expr;
-        if (key->type->kind == KIND_MAP || key->type->kind == KIND_BAG)
-            return error_at(scope.error, key->span, "a %s cannot be a key",
-                            kind_name(key->type->kind));
-    }
+    for (size_t i = 0; i < keys->count; i++)
+        if (!check_key(keys->items[i].expr, scope.error))
+            return false;
     return true;
 }
 
@@ -85,8 +93,8 @@ static bool check_strategy(const Operands *operands, const char *const *known)
                       buffer_finish(&names, operands->scope.arena).data);
 }
 
-static Node *group_node(Operands *operands, const Alias *inputs, const Expr *const *keys,
-                        size_t count)
+Node *plan_group_node(Operands *operands, const Alias *inputs, const Expr *const *keys,
+                      size_t count)
 {
     Arena *arena = operands->scope.arena;
     Node *group = node_new(operands->graph, NODE_GROUP, operands->ast->span, NULL, NULL);
@@ -117,7 +125,7 @@ Node *plan_group(Operands *operands)
     const Expr **keys = check_strategy(operands, strategies) ? bind_keys(operands) : NULL;
     if (!keys)
         return NULL;
-    Node *node = group_node(operands, operands->inputs, keys, operands->input_count);
+    Node *node = plan_group_node(operands, operands->inputs, keys, operands->input_count);
     Scope scope = scope_new(operands->scope.planner, node->type, operands->scope.error);
     for (size_t i = 0; i < operands->input_count; i++) {
         if (!ast->inputs.items[i].inner)
@@ -131,20 +139,23 @@ Node *plan_group(Operands *operands)
     return node;
 }
 
+bool check_padded_input(const Operands *operands, size_t input)
+{
+    if (operands->inputs[input].node->type->kind != KIND_OPEN_TUPLE)
+        return true;
+    error_at(operands->scope.error, operands->ast->inputs.items[input].relation->span,
+             "an outer join fills this side with nulls, so it needs a schema");
+    return error_hint(operands->scope.error, "Name its fields with AS.");
+}
+
 static bool check_outer(const Operands *operands)
 {
     const AstInput *inputs = operands->ast->inputs.items;
     Error *error = operands->scope.error;
     if (operands->input_count > 2 && (inputs[0].kept || inputs[1].kept))
         return error_at(error, operands->ast->span, "an outer join takes exactly two inputs");
-    for (size_t side = 0; side < 2; side++) {
-        if (inputs[!side].kept && operands->inputs[side].node->type->kind == KIND_OPEN_TUPLE) {
-            error_at(error, inputs[side].relation->span,
-                     "an outer join fills this side with nulls, so it needs a schema");
-            return error_hint(error, "Name its fields with AS.");
-        }
-    }
-    return true;
+    return (!inputs[1].kept || check_padded_input(operands, 0)) &&
+           (!inputs[0].kept || check_padded_input(operands, 1));
 }
 
 /* Joins two at a time, so the rows nest to the left: ((a, b), c). */
@@ -162,18 +173,15 @@ Node *plan_join(Operands *operands)
     Node *left = operands->inputs[0].node;
     const Expr *left_keys = keys[0];
     for (size_t i = 1; i < operands->input_count; i++) {
-        Node *right = operands->inputs[i].node;
-        const Type *pair = type_tuple(arena, (Field[]){{NULL, left->type}, {NULL, right->type}}, 2);
-        Node *join = node_new(operands->graph, NODE_JOIN, ast->span, pair, NULL);
-        node_add_input(operands->graph, join,
-                       (NodeInput){left, left_keys, 0, ast->inputs.items[i - 1].kept});
-        node_add_input(operands->graph, join,
-                       (NodeInput){right, keys[i], 1, ast->inputs.items[i].kept});
-        join->build_input = 1;
+        Node *join = node_join(
+            operands->graph, ast->span,
+            (NodeInput){left, left_keys, .kept = ast->inputs.items[i - 1].kept},
+            (NodeInput){operands->inputs[i].node, keys[i], .kept = ast->inputs.items[i].kept});
         join->has_fixed_side = ast->name && is_one_of(ast->name, map_side);
         join->shuffled = !join->has_fixed_side || left->shuffled;
         join->parallel = join->has_fixed_side ? left->parallel : ast->parallel;
-        left_keys = expr_substitute(arena, keys[i], expr_field(arena, expr_row(arena, pair), 1));
+        left_keys =
+            expr_substitute(arena, keys[i], expr_field(arena, node_row(operands->graph, join), 1));
         left = join;
     }
     const Expr **rows = NEW_ARRAY(arena, const Expr *, operands->input_count),
@@ -291,6 +299,6 @@ Node *plan_cube(Operands *operands)
     node = node_project(graph, span, node, terms_parts(arena, &fields));
     for (size_t i = 0; i < dimensions.count; i++)
         LIST_ADD(arena, keys, term_of_field(arena, node_row(graph, node), i));
-    return group_node(operands, &(Alias){"cube", node}, (const Expr *[]){terms_parts(arena, &keys)},
-                      1);
+    return plan_group_node(operands, &(Alias){"cube", node},
+                           (const Expr *[]){terms_parts(arena, &keys)}, 1);
 }

@@ -82,10 +82,9 @@ static Node *plan_sample(Operands *operands)
     return filter_by(operands, bind_comparison(scope, OPERATION_LESS, random, share, span));
 }
 
-static Node *plan_limit(Operands *operands)
+Node *plan_limit(Operands *operands, Node *input)
 {
-    Node *input = operands->inputs[0].node,
-         *limit = node_new(operands->graph, NODE_LIMIT, operands->ast->span, input->type, input);
+    Node *limit = node_new(operands->graph, NODE_LIMIT, operands->ast->span, input->type, input);
     limit->parallel = 1;
     return (limit->expr = bind_amount(&operands->scope, operands->ast->expr, KIND_LONG)) ? limit
                                                                                          : NULL;
@@ -138,7 +137,7 @@ static bool check_operands(const Operands *operands)
     Error *error = operands->scope.error;
     if (ast->parallel > MOST_PARALLEL)
         return error_at(error, ast->span, "PARALLEL is past the limit of %d", MOST_PARALLEL);
-    for (size_t i = 1; i < operands->input_count; i++) {
+    for (size_t i = 1; i < operands->input_count && ast->kind != RELATION_SELECT; i++) {
         const char *name = operands->inputs[i].name;
         for (size_t j = 0; name && j < i; j++) {
             if (operands->inputs[j].name && strcmp(operands->inputs[j].name, name) == 0) {
@@ -165,9 +164,10 @@ static Node *plan_operator(Operands *operands)
     case RELATION_JOIN:
     case RELATION_CROSS: return plan_join(operands);
     case RELATION_UNION: return plan_union(operands);
-    case RELATION_LIMIT: return plan_limit(operands);
+    case RELATION_LIMIT: return plan_limit(operands, operands->inputs[0].node);
     case RELATION_DISTINCT: return plan_distinct(operands);
     case RELATION_SAMPLE: return plan_sample(operands);
+    case RELATION_SELECT: return plan_select(operands);
     case RELATION_CUBE: return plan_cube(operands);
     default: return plan_sort(operands);
     }

@@ -41,6 +41,11 @@ typedef enum {
     AST_CALL,   /* name */
     AST_TUPLE,
     AST_MAP, /* of constants: keys and values in turn */
+    /* Only in a SELECT. */
+    AST_METHOD,   /* name; the receiver, then the arguments */
+    AST_DISTINCT, /* a call, whose arguments follow DISTINCT */
+    AST_IS_TRUE,
+    AST_ALL_OF, /* the fields of the table `name` */
 } AstKind;
 
 typedef struct AstExpr AstExpr;
@@ -77,6 +82,7 @@ typedef struct {
 typedef struct {
     AstExpr *expr;
     bool descending;
+    bool null_is_greatest; /* only in a SELECT */
 } AstSortKey;
 
 typedef struct {
@@ -100,6 +106,7 @@ typedef enum {
     RELATION_SAMPLE,
     RELATION_RANK,
     RELATION_CUBE,
+    RELATION_SELECT,
 } RelationKind;
 
 typedef struct AstRelation AstRelation;
@@ -116,6 +123,21 @@ typedef struct {
     AstRelation *relation;
 } AstBinding;
 
+/* What FROM says of one input. */
+typedef struct {
+    const char *alias; /* may be NULL */
+    AstExpr *on;       /* NULL for the first table, after a comma and in a CROSS JOIN */
+    bool keeps_left, keeps_right;
+} AstTable;
+
+/* A SELECT has its items, sort keys and LIMIT where the other operators have them. */
+typedef struct {
+    LIST(AstTable) tables;
+    bool distinct;
+    AstExpr *where, *having; /* may be NULL */
+    AstExprs group_keys;
+} AstSelect;
+
 struct AstRelation {
     RelationKind kind;
     Span span;
@@ -128,6 +150,7 @@ struct AstRelation {
     LIST(AstItem) items;
     LIST(AstSortKey) sort_keys;
     LIST(AstGrouping) groupings;
+    AstSelect select;
     bool dense, on_schema;
     size_t parallel; /* 0 if not given */
 };

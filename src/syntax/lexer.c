@@ -3,11 +3,13 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-/* Slides and word processors turn 'this' into one of the last two. */
-static const struct {
+typedef struct {
     const char *open, *close;
     TokenKind kind;
-} quotes[] = {
+} Quote;
+
+/* Slides and word processors turn 'this' into one of the last two. */
+static const Quote quotes[] = {
     {"'", "'", TOKEN_STRING},           {"`", "`", TOKEN_COMMAND},
     {"\u2018", "\u2019", TOKEN_STRING}, {"\u2019", "\u2019", TOKEN_STRING},
     {"\u201c", "\u201d", TOKEN_STRING},
@@ -67,13 +69,13 @@ static const char *skip_number(const char *c)
     return c;
 }
 
-static TokenKind scan_quoted(const char **c, const char *end, size_t quote, bool spans_lines)
+static TokenKind scan_quoted(const char **c, const char *end, Quote quote, bool spans_lines)
 {
-    for (*c += strlen(quotes[quote].open);
-         *c < end && (spans_lines || (**c != '\n' && **c != '\r')); ++*c) {
-        if (starts(*c, quotes[quote].close)) {
-            *c += strlen(quotes[quote].close);
-            return quotes[quote].kind;
+    for (*c += strlen(quote.open); *c < end && (spans_lines || (**c != '\n' && **c != '\r'));
+         ++*c) {
+        if (starts(*c, quote.close)) {
+            *c += strlen(quote.close);
+            return quote.kind;
         }
         *c += **c == '\\' && *c + 1 < end;
     }
@@ -82,7 +84,7 @@ static TokenKind scan_quoted(const char **c, const char *end, size_t quote, bool
 
 static TokenKind scan(const char **c, const char *end)
 {
-    static const char *const pairs[] = {"==", "!=", "<=", ">=", "=>", "..", "/*"};
+    static const char *const pairs[] = {"==", "!=", "<=", ">=", "=>", "..", "/*", "&&", "||", "<>"};
     const char *start = *c;
     if (start == end)
         return TOKEN_END;
@@ -100,7 +102,7 @@ static TokenKind scan(const char **c, const char *end)
     }
     for (size_t i = 0; i < LENGTH(quotes); i++)
         if (starts(start, quotes[i].open))
-            return scan_quoted(c, end, i, quotes[i].kind == TOKEN_COMMAND);
+            return scan_quoted(c, end, quotes[i], quotes[i].kind == TOKEN_COMMAND);
     for (++*c; (**c & 0xc0) == 0x80;)
         ++*c;
     for (size_t i = 0; i < LENGTH(pairs); i++)
@@ -117,13 +119,21 @@ Token token_at(const Source *source, size_t offset)
                    str_between(start, c)};
 }
 
-Token token_over_lines(Token token)
+static Token read_again(Token token, Quote quote, bool spans_lines)
 {
     const char *c = token.text.data;
-    if (*c != '\'' || scan_quoted(&c, str_end(token.span.source->text), 0, true) != TOKEN_STRING)
+    if (!starts(c, quote.open))
         return token;
+    TokenKind kind = scan_quoted(&c, str_end(token.span.source->text), quote, spans_lines);
     Str text = str_between(token.text.data, c);
-    return (Token){TOKEN_STRING, {token.span.source, token.span.offset, (uint32_t)text.size}, text};
+    return (Token){kind, {token.span.source, token.span.offset, (uint32_t)text.size}, text};
+}
+
+Token token_over_lines(Token token) { return read_again(token, quotes[0], true); }
+
+Token token_in_double_quotes(Token token)
+{
+    return read_again(token, (Quote){"\"", "\"", TOKEN_STRING}, false);
 }
 
 bool token_is(Token token, const char *spelling)
@@ -192,6 +202,11 @@ bool token_unquote(Arena *arena, Token token, Str *text, Error *error)
     const char *c = token.text.data + quote_size, *end = str_end(token.text) - quote_size;
     char *start = arena_allocate(arena, token.text.size), *to = start;
     while (c < end) {
+        if (starts(c, "\\\"") && *end == '"') {
+            *to++ = '"';
+            c += 2;
+            continue;
+        }
         const char *next = *c == '\\' ? unescape(c, end, &to) : NULL;
         if (!next && *c == '\\' && token.kind == TOKEN_STRING) {
             size_t offset = token.span.offset + (size_t)(c - token.text.data);

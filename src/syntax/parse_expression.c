@@ -21,12 +21,12 @@ AstExpr *ast_new(Parser *parser, AstKind kind, Span first, AstExpr *const *args,
     return NULL;
 }
 
-static AstExpr *unary(Parser *parser, AstKind kind, Span first, AstExpr *operand)
+AstExpr *ast_unary(Parser *parser, AstKind kind, Span first, AstExpr *operand)
 {
     return ast_new(parser, kind, first, &operand, 1);
 }
 
-static AstExpr *binary(Parser *parser, Operation operation, AstExpr *left, AstExpr *right)
+AstExpr *ast_binary(Parser *parser, Operation operation, AstExpr *left, AstExpr *right)
 {
     AstExpr *expr = ast_new(parser, AST_BINARY, left->span, (AstExpr *[]){left, right}, 2);
     if (expr)
@@ -110,7 +110,9 @@ static AstExpr *parse_case(Parser *parser)
     AstExprs branches = {0};
     do {
         AstExpr *test = parser_expect(parser, "WHEN") ? parse_expression(parser) : NULL;
-        test = test && value ? binary(parser, OPERATION_EQUAL, value, test) : test;
+        test = test && value ? ast_binary(parser, OPERATION_EQUAL, value, test) : test;
+        if (parser->in_select) /* In Pig, a test that is null makes the whole CASE null. */
+            test = ast_unary(parser, AST_IS_TRUE, first, test);
         AstExpr *result = test && parser_expect(parser, "THEN") ? parse_expression(parser) : NULL;
         if (!result)
             return NULL;
@@ -145,7 +147,8 @@ static AstExpr *parse_parenthesised(Parser *parser)
     AstExprs items = {0};
     if (!parse_arguments(parser, &items))
         return NULL;
-    if (items.count == 1 && items.items[0]->kind != AST_RANGE && !is_literal(items.items[0]))
+    if (items.count == 1 && items.items[0]->kind != AST_RANGE &&
+        (parser->in_select || !is_literal(items.items[0])))
         return items.items[0];
     return ast_new(parser, AST_TUPLE, first, items.items, items.count);
 }
@@ -195,9 +198,18 @@ static AstExpr *parse_primary(Parser *parser)
                                                               : NULL;
     if (parser_at(parser, "case"))
         return parse_case(parser);
-    if (at_call(parser)) {
+    if (parser->in_select && is_column(parser->token) && token_is(token_after(parser->token), "("))
+        return parse_sql_call(parser, first, NULL, parse_name(parser, "a function"));
+    if (!parser->in_select && at_call(parser)) {
         const char *name = parse_class_name(parser);
         return parse_arguments(parser, &args) ? call(parser, name, first, args) : NULL;
+    }
+    Token next = token_after(parser->token);
+    if (parser->in_select && parser_at(parser, "select") && is_column(next) &&
+        !token_is(next, "from")) {
+        error_at(parser->error, first, "within another, a SELECT can only stand in FROM");
+        error_hint(parser->error, "Give it a name, then join it or use it as a scalar.");
+        return NULL;
     }
     if (parser_at(parser, "flatten")) {
         error_at(parser->error, first, "FLATTEN can only stand around a whole item of GENERATE");
@@ -215,7 +227,15 @@ static AstExpr *parse_dot(Parser *parser, AstExpr *base)
 {
     AstExprs args = {0};
     LIST_ADD(parser->arena, args, base);
-    if (!parser_take(parser, "("))
+    if (parser->in_select && parser->token.kind == TOKEN_WORD) {
+        /* It may be a part of a class's name, so no word is reserved. */
+        Token word = parser_advance(parser);
+        const char *name = str_to_c(parser->arena, word.text);
+        if (parser_at(parser, "("))
+            return parse_sql_call(parser, base->span, base, name);
+        LIST_ADD(parser->arena, args, ast_new(parser, AST_NAME, word.span, NULL, 0));
+        args.items[1]->name = name;
+    } else if (!parser_take(parser, "("))
         LIST_ADD(parser->arena, args, parse_column(parser));
     else if (parser_at(parser, ")") ? !parser_unexpected(parser, "a field")
                                     : !parse_list(parser, parse_column, ")", &args))
@@ -230,7 +250,7 @@ static AstExpr *parse_lookup(Parser *parser, AstExpr *map)
         return NULL;
     }
     AstExpr *key = parse_literal(parser),
-            *lookup = key ? unary(parser, AST_LOOKUP, map->span, map) : NULL;
+            *lookup = key ? ast_unary(parser, AST_LOOKUP, map->span, map) : NULL;
     if (lookup)
         lookup->value = key->value;
     return lookup;
@@ -273,13 +293,13 @@ static AstExpr *parse_unary(Parser *parser)
         parser_advance(parser);
         const Type *type = parse_type(parser);
         expr = type && parser_expect(parser, ")")
-                   ? unary(parser, AST_CAST, first, parse_unary(parser))
+                   ? ast_unary(parser, AST_CAST, first, parse_unary(parser))
                    : NULL;
         if (expr)
             expr->type = type;
     } else if (parser_at(parser, "-") && token_after(parser->token).kind != TOKEN_NUMBER) {
         parser_advance(parser);
-        expr = unary(parser, AST_NEGATE, first, parse_unary(parser));
+        expr = ast_unary(parser, AST_NEGATE, first, parse_unary(parser));
     } else {
         expr = parse_projection(parser);
     }
@@ -287,13 +307,20 @@ static AstExpr *parse_unary(Parser *parser)
     return expr;
 }
 
+static bool take_in_select(Parser *parser, const char *spelling)
+{
+    return parser->in_select && parser_take(parser, spelling);
+}
+
 static bool take_operation(Parser *parser, Operation first, Operation last, Operation *taken)
 {
     static const char *const words[OPERATION_COUNT] = {
         [OPERATION_EQUAL] = "eq", "neq", "lt", "lte", "gt", "gte"};
+    static const char *const in_sql[OPERATION_COUNT] = {[OPERATION_EQUAL] = "=", "<>"};
     for (*taken = first; *taken <= last; ++*taken)
         if (parser_take(parser, operation_symbols[*taken]) ||
-            (words[*taken] && parser_take(parser, words[*taken])))
+            (words[*taken] && parser_take(parser, words[*taken])) ||
+            (in_sql[*taken] && take_in_select(parser, in_sql[*taken])))
             return true;
     return false;
 }
@@ -303,7 +330,7 @@ static AstExpr *parse_chain(Parser *parser, ParseRule *parse_operand, Operation 
 {
     AstExpr *expr = parse_operand(parser);
     for (Operation operation; expr && take_operation(parser, first, last, &operation);)
-        expr = binary(parser, operation, expr, parse_operand(parser));
+        expr = ast_binary(parser, operation, expr, parse_operand(parser));
     return expr;
 }
 
@@ -311,7 +338,7 @@ static AstExpr *parse_product(Parser *parser)
 {
     return parse_chain(parser, parse_unary, OPERATION_MULTIPLY, OPERATION_MODULO);
 }
-static AstExpr *parse_sum(Parser *parser)
+AstExpr *parse_sum(Parser *parser)
 {
     return parse_chain(parser, parse_product, OPERATION_ADD, OPERATION_SUBTRACT);
 }
@@ -321,26 +348,24 @@ static AstExpr *parse_is(Parser *parser, AstExpr *left)
 {
     bool negated = parser_take(parser, "not");
     AstExpr *test = parser->token.kind == TOKEN_STRING
-                        ? binary(parser, OPERATION_EQUAL, left, parse_literal(parser))
-                    : parser_expect(parser, "NULL") ? unary(parser, AST_IS_NULL, left->span, left)
-                                                    : NULL;
-    return negated ? unary(parser, AST_NOT, left->span, test) : test;
+                        ? ast_binary(parser, OPERATION_EQUAL, left, parse_literal(parser))
+                    : parser_expect(parser, "NULL")
+                        ? ast_unary(parser, AST_IS_NULL, left->span, left)
+                        : NULL;
+    return negated ? ast_unary(parser, AST_NOT, left->span, test) : test;
 }
 
-static AstExpr *parse_comparison(Parser *parser)
+static AstExpr *parse_test(Parser *parser, AstExpr *left)
 {
-    AstExpr *left = parse_sum(parser);
     Operation operation;
-    if (!left)
-        return NULL;
     if (take_operation(parser, OPERATION_EQUAL, OPERATION_GREATER_EQUAL, &operation))
-        return binary(parser, operation, left, parse_sum(parser));
+        return ast_binary(parser, operation, left, parse_sum(parser));
     if (parser_take(parser, "is"))
         return parse_is(parser, left);
     if (parser_take(parser, "matches"))
         return ast_new(parser, AST_MATCHES, left->span, (AstExpr *[]){left, parse_sum(parser)}, 2);
     if (!parser_take(parser, "in"))
-        return left;
+        return parser->in_select ? parse_sql_test(parser, left) : left;
     AstExprs args = {0};
     LIST_ADD(parser->arena, args, left);
     if (!parser_expect(parser, "(") ||
@@ -350,39 +375,57 @@ static AstExpr *parse_comparison(Parser *parser)
     return ast_new(parser, AST_IN, left->span, args.items, args.count);
 }
 
+/* SQL puts NOT after the value, as in x NOT IN (...). */
+static AstExpr *parse_comparison(Parser *parser)
+{
+    AstExpr *left = parse_sum(parser);
+    if (!left || !take_in_select(parser, "not"))
+        return left ? parse_test(parser, left) : NULL;
+    AstExpr *test = parse_test(parser, left);
+    if (test == left && !parser_unexpected(parser, "IN, BETWEEN, LIKE or MATCHES"))
+        return NULL;
+    return ast_unary(parser, AST_NOT, left->span, test);
+}
+
 static AstExpr *parse_negation(Parser *parser)
 {
     Span first = parser->token.span;
     size_t count = 0;
-    while (parser_take(parser, "not"))
+    while (parser_take(parser, "not") || take_in_select(parser, "!"))
         count++;
     AstExpr *expr = parse_comparison(parser);
     while (expr && count--)
-        expr = unary(parser, AST_NOT, first, expr);
+        expr = ast_unary(parser, AST_NOT, first, expr);
     return expr;
 }
 
-static AstExpr *parse_joined(Parser *parser, ParseRule *parse_operand, const char *word,
-                             AstKind kind)
+static bool take_junction(Parser *parser, AstKind kind)
+{
+    return parser_take(parser, kind == AST_AND ? "and" : "or") ||
+           take_in_select(parser, kind == AST_AND ? "&&" : "||");
+}
+
+static AstExpr *parse_joined(Parser *parser, ParseRule *parse_operand, AstKind kind)
 {
     AstExpr *operand = parse_operand(parser);
-    if (!operand || !parser_at(parser, word))
+    if (!operand || !take_junction(parser, kind))
         return operand;
     AstExprs operands = {0};
     LIST_ADD(parser->arena, operands, operand);
-    while (operand && parser_take(parser, word))
+    do
         LIST_ADD(parser->arena, operands, operand = parse_operand(parser));
+    while (operand && take_junction(parser, kind));
     return ast_new(parser, kind, operands.items[0]->span, operands.items, operands.count);
 }
 
 static AstExpr *parse_conjunction(Parser *parser)
 {
-    return parse_joined(parser, parse_negation, "and", AST_AND);
+    return parse_joined(parser, parse_negation, AST_AND);
 }
 
 AstExpr *parse_expression(Parser *parser)
 {
-    AstExpr *test = parse_joined(parser, parse_conjunction, "or", AST_OR);
+    AstExpr *test = parse_joined(parser, parse_conjunction, AST_OR);
     if (!test || !parser_take(parser, "?"))
         return test;
     AstExpr *yes = parser_enter(parser) ? parse_expression(parser) : NULL;

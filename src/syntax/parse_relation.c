@@ -233,6 +233,8 @@ static bool parse_cube(Clause clause)
     return true;
 }
 
+static bool parse_query(Clause clause) { return parse_select(clause.parser, clause.relation); }
+
 static const struct {
     const char *keyword;
     RelationKind kind;
@@ -253,6 +255,7 @@ static const struct {
     {"SAMPLE", RELATION_SAMPLE, parse_amount, false},
     {"RANK", RELATION_RANK, parse_rank, false},
     {"CUBE", RELATION_CUBE, parse_cube, false},
+    {"SELECT", RELATION_SELECT, parse_query, false},
 };
 
 /* A partitioner only chooses the part that a row is stored in, so it is read and not used. */

@@ -15,6 +15,8 @@ void parser_seek(Parser *parser, size_t offset)
 {
     parser->previous_end = offset;
     parser->token = token_at(parser->token.span.source, offset);
+    if (parser->in_select)
+        parser->token = token_in_double_quotes(parser->token);
 }
 
 Token parser_advance(Parser *parser)

@@ -16,6 +16,7 @@ typedef struct {
     Token token;
     size_t previous_end;
     size_t nesting;
+    bool in_select; /* expressions may also take the forms of SQL */
 } Parser;
 
 Parser parser_start(Arena *arena, const Source *source, Error *error);
@@ -58,7 +59,11 @@ const Type *parse_type(Parser *parser);
 const Type *parse_schema(Parser *parser);
 
 AstExpr *ast_new(Parser *parser, AstKind kind, Span span, AstExpr *const *args, size_t count);
+AstExpr *ast_unary(Parser *parser, AstKind kind, Span first, AstExpr *operand);
+AstExpr *ast_binary(Parser *parser, Operation operation, AstExpr *left, AstExpr *right);
 AstExpr *parse_expression(Parser *parser);
+/* An operand of a comparison. */
+AstExpr *parse_sum(Parser *parser);
 /* The same, or `*`, or a range of fields. */
 AstExpr *parse_argument(Parser *parser);
 /* From the opening parenthesis to the closing one. */
@@ -71,3 +76,10 @@ AstExpr *parse_literal(Parser *parser);
 AstRelation *parse_relation(Parser *parser);
 /* An alias, or an operator in parentheses. */
 AstRelation *parse_input(Parser *parser);
+
+/* After SELECT. */
+MUST_USE bool parse_select(Parser *parser, AstRelation *select);
+/* Within one: after the name of a function or method; `receiver` is NULL for a function. */
+AstExpr *parse_sql_call(Parser *parser, Span first, AstExpr *receiver, const char *name);
+/* BETWEEN or LIKE; `left` itself if neither follows. */
+AstExpr *parse_sql_test(Parser *parser, AstExpr *left);
