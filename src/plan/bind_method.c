@@ -25,7 +25,8 @@ static const struct {
     {"EndsWith", "(text)", 1, BUILTIN "ENDSWITH($0, $1)"},
     {"Contains", "(text)", 1, BUILTIN "INDEXOF($0, $1) >= 0"},
     {"Replace", "(old, new)", 2,
-     BUILTIN "REPLACE($0, ($1 == '' ? '(?!)' : " QUOTED("$1") "), " QUOTED("$2") ")"},
+     "$2 IS NULL ? null : " BUILTIN
+     "REPLACE($0, ($1 == '' ? '(?!)' : " QUOTED("$1") "), " QUOTED("$2") ")"},
 };
 
 /* Binds `meaning` with the arguments as its fields. All of it has the place of the call. */
