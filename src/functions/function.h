@@ -99,6 +99,7 @@ enum {
     FUNCTION_TAKES_OPTIONS = 16,
     FUNCTION_TESTS_NULLS = 32,  /* an aggregate receives, for each field, only whether it is null */
     FUNCTION_NEEDS_A_TYPE = 64, /* this overload is not chosen if all arguments are untyped */
+    FUNCTION_HIDES = 1024,      /* the user's own, in the first family: no other is searched */
 };
 
 struct Function {
@@ -109,6 +110,7 @@ struct Function {
     const char *summary;            /* one sentence for the reference; NULL on further overloads */
     bool (*bind)(Binding *binding); /* optional: runs once, after the overload is chosen */
     const Aggregate *aggregate;     /* instead of a kernel */
+    const void *data;               /* for a row that is made at run time: what its hooks need */
 };
 
 /* Each family ends with a row that has no name. Its summary is the heading in the reference. */

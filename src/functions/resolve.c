@@ -181,8 +181,21 @@ const char *function_short_name(const char *name)
     return name + (str_starts_with(str_of(name), package) ? strlen(package) : 0);
 }
 
+static bool hides(const Function *family, const char *name)
+{
+    for (; family->name && family->flags & FUNCTION_HIDES; family++)
+        if (strcmp(family->name, name) == 0)
+            return true;
+    return false;
+}
+
 bool function_resolve(const Function *const *families, const char *name, Binding *binding)
 {
+    const Function *const own[] = {families[0], NULL};
+    if (hides(families[0], name))
+        families = own;
+    else if (function_short_name(name) != name)
+        families = builtin_families;
     name = function_short_name(name);
     bool known = false, tied = false, has_null = false, has_type = false;
     for (size_t i = 0; i < binding->arg_count; i++) {

@@ -1,5 +1,6 @@
 #include "session/session.h"
 
+#include "external/registry.h"
 #include "inspect/describe.h"
 #include "io/file.h"
 #include "plan/planner.h"
@@ -105,11 +106,11 @@ static ExitCode execute_all(Session *session, const Source *script)
 }
 
 static ExitCode run_pass(const SessionOptions *options, const Source *script, const char *directory,
-                         bool only_checks)
+                         const Registry *registry, bool only_checks)
 {
     Session session = {.options = *options, .only_checks = only_checks};
-    session.planner =
-        (Planner){{&session.arena}, &session.options.settings, directory, builtin_families};
+    session.planner = (Planner){
+        {&session.arena}, &session.options.settings, directory, registry_families(registry)};
     session.batch = (Batch){&session.planner.graph, &session.options, &session.arena};
     ExitCode code = execute_all(&session, script);
     batch_finish(&session.batch);
@@ -122,12 +123,16 @@ ExitCode session_run(const SessionOptions *options, const Source *script)
     Arena arena = {0};
     Error error;
     char directory[PATH_MAX];
+    Registry *registry = registry_new(&arena);
+    CodeBlocks blocks = {0};
     ExitCode code = EXIT_IO;
     if ((getcwd(directory, sizeof directory) ||
          error_system(&error, "cannot find the working directory")) &&
+        (script = code_blocks_extract(&arena, script, &blocks, &error)) &&
+        registry_add_blocks(registry, &blocks, directory, &error) &&
         (script = parameters_substitute(&arena, script, &options->parameters, &error))) {
-        code = run_pass(options, script, directory, true);
-        code = code == EXIT_OK ? run_pass(options, script, directory, false) : code;
+        code = run_pass(options, script, directory, registry, true);
+        code = code == EXIT_OK ? run_pass(options, script, directory, registry, false) : code;
     } else {
         session_report(&error);
     }

@@ -1,0 +1,236 @@
+/* The child inherits the reading end of a pipe, the lifeline, whose writing end only the engine
+ * holds. That end is set to send SIGKILL to the child's group when the pipe closes. Unlike
+ * PR_SET_PDEATHSIG, this reaches grandchildren and outlasts the thread that started the child. */
+#include "io/process.h"
+
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The first three are also the descriptors in the child. That of the lifeline is above those that
+ * shell scripts name. */
+enum { INPUT, OUTPUT, ERRORS, LIFELINE, PIPE_COUNT, LIFELINE_DESCRIPTOR = 63 };
+enum { PIPE_BYTES = 1 << 20, READ_BYTES = 256 << 10, KEPT_ERROR_BYTES = 16 << 10 };
+
+struct Process {
+    pid_t id;              /* 0 if it did not start */
+    int pipes[PIPE_COUNT]; /* the engine's ends; -1 when closed */
+    char *name;
+    bool shows_errors;
+    Buffer errors;
+};
+
+static void close_end(int *end)
+{
+    if (*end >= 0)
+        close(*end);
+    *end = -1;
+}
+
+static char **environment_with(const char *const *added)
+{
+    char **environment = g_get_environ();
+    for (; added && *added; added++) {
+        char **parts = g_strsplit(*added, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], true);
+        g_strfreev(parts);
+    }
+    return environment;
+}
+
+/* Returns 0 or an errno. */
+static int spawn(Process *process, const ProcessOptions *options, const int *child_ends)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, child_ends[i],
+                                         i == LIFELINE ? LIFELINE_DESCRIPTOR : i);
+    if (options->directory)
+        posix_spawn_file_actions_addchdir_np(&actions, options->directory);
+    posix_spawnattr_t attributes;
+    sigset_t ignored_here;
+    sigemptyset(&ignored_here);
+    sigaddset(&ignored_here, SIGPIPE);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &ignored_here);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    char **environment = environment_with(options->environment);
+    int failure = posix_spawnp(&process->id, options->arguments[0], &actions, &attributes,
+                               (char *const *)options->arguments, environment);
+    g_strfreev(environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (failure)
+        return failure;
+    fcntl(child_ends[LIFELINE], F_SETOWN, -process->id);
+    fcntl(child_ends[LIFELINE], F_SETSIG, SIGKILL);
+    fcntl(child_ends[LIFELINE], F_SETFL, O_ASYNC);
+    return 0;
+}
+
+Process *process_start(const ProcessOptions *options, Error *error)
+{
+    Process *process = g_new(Process, 1);
+    *process = (Process){.pipes = {-1, -1, -1, -1},
+                         .name = g_strdup(options->name ? options->name : options->arguments[0]),
+                         .shows_errors = options->shows_errors};
+    int child_ends[PIPE_COUNT] = {-1, -1, -1, -1}, failure = 0;
+    for (int i = 0; i < PIPE_COUNT && !failure; i++) {
+        int ends[2] = {-1, -1};
+        bool child_writes = i == OUTPUT || i == ERRORS;
+        failure = pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno;
+        child_ends[i] = ends[child_writes];
+        process->pipes[i] = ends[!child_writes];
+        fcntl(process->pipes[i], F_SETFL, O_NONBLOCK);
+        if (i < ERRORS) /* so that a batch goes in one step, where the system allows it */
+            fcntl(process->pipes[i], F_SETPIPE_SZ, PIPE_BYTES);
+    }
+    failure = failure ? failure : spawn(process, options, child_ends);
+    for (int i = 0; i < PIPE_COUNT; i++)
+        close_end(&child_ends[i]);
+    if (!failure)
+        return process;
+    process_free(process);
+    errno = failure;
+    error_system(error, "cannot run '%s'", options->arguments[0]);
+    errno = failure;
+    return NULL;
+}
+
+/* Returns what it added. */
+static Str read_some(int *end, Buffer *into, size_t most)
+{
+    char *to = buffer_reserve(into, most);
+    ssize_t got = read(*end, to, most);
+    if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
+        close_end(end);
+    into->size += (size_t)MAX(got, 0);
+    return (Str){to, (size_t)MAX(got, 0)};
+}
+
+static void read_errors(Process *process)
+{
+    Buffer *errors = &process->errors;
+    const size_t kept = KEPT_ERROR_BYTES;
+    for (Str got; (got = read_some(&process->pipes[ERRORS], errors, kept)).size;) {
+        if (process->shows_errors)
+            process->shows_errors = file_write(STDERR_FILENO, "standard error", got, &(Error){0});
+        if (errors->size > 2 * kept) {
+            memmove(errors->data + kept, errors->data + errors->size - kept, kept);
+            errors->size = 2 * kept;
+        }
+    }
+}
+
+bool process_exchange(Process *process, Str *input, Buffer *output)
+{
+    int *pipes = process->pipes;
+    if (input->size) {
+        ssize_t put = write(pipes[INPUT], input->data, input->size);
+        bool refused = put < 0 && errno != EAGAIN && errno != EINTR;
+        *input = str_from(*input, refused ? input->size : (size_t)MAX(put, 0));
+        if (!input->size)
+            return true;
+    } else if (pipes[OUTPUT] < 0) {
+        return false;
+    }
+    struct pollfd ready[] = {{input->size ? pipes[INPUT] : -1, POLLOUT},
+                             {pipes[OUTPUT], POLLIN},
+                             {pipes[ERRORS], POLLIN}};
+    poll(ready, LENGTH(ready), -1);
+    if (ready[OUTPUT].revents)
+        read_some(&pipes[OUTPUT], output, READ_BYTES);
+    if (ready[ERRORS].revents)
+        read_errors(process);
+    return true;
+}
+
+void process_close_input(Process *process) { close_end(&process->pipes[INPUT]); }
+
+static Str last_lines(Str text)
+{
+    enum { MOST_LINES = 10, MOST_BYTES = 900 };
+    text = str_trim(text);
+    size_t start = text.size;
+    for (size_t lines = 0; start && text.size - start < MOST_BYTES; start--)
+        if (text.data[start - 1] == '\n' && ++lines == MOST_LINES)
+            break;
+    return str_from(text, start);
+}
+
+/* Waits for the child itself: something that it left running may hold its standard error open. */
+static siginfo_t wait_for_end(Process *process)
+{
+    enum { PATIENCE_MILLIS = 20 };
+    siginfo_t end = {0};
+    while (!end.si_pid) {
+        struct pollfd errors = {process->pipes[ERRORS], POLLIN};
+        if (errors.fd >= 0)
+            poll(&errors, 1, PATIENCE_MILLIS);
+        int flags = WEXITED | WNOWAIT | (errors.fd >= 0 ? WNOHANG : 0);
+        if (waitid(P_PID, (id_t)process->id, &end, flags) < 0 && errno != EINTR)
+            break;
+        read_errors(process);
+    }
+    return end;
+}
+
+bool process_finish(Process *process, Buffer *output, Error *error)
+{
+    process_close_input(process);
+    while (process_exchange(process, &STR_EMPTY, output))
+        continue;
+    siginfo_t end = wait_for_end(process);
+    if (!end.si_status)
+        return true;
+    if (end.si_code == CLD_EXITED)
+        error_set(error, "%s exited with status %d", process->name, end.si_status);
+    else
+        error_set(error, "%s was killed by signal %d (%s)", process->name, end.si_status,
+                  strsignal(end.si_status));
+    Str lines = last_lines(process_errors(process));
+    if (lines.size)
+        error_hint(error, "Its last lines on standard error were:\n%.*s", STR_ARGS(lines));
+    return false;
+}
+
+Str process_errors(const Process *process) { return buffer_str(&process->errors); }
+
+void process_free(Process *process)
+{
+    if (!process)
+        return;
+    if (process->id) { /* Until it is waited for, no other group can have its id. */
+        kill(-process->id, SIGKILL);
+        while (waitpid(process->id, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    for (int i = 0; i < PIPE_COUNT; i++)
+        close_end(&process->pipes[i]);
+    buffer_free(&process->errors);
+    g_free(process->name);
+    g_free(process);
+}
+
+bool process_run(const ProcessOptions *options, Str input, Buffer *output, Buffer *errors,
+                 Error *error)
+{
+    Process *process = process_start(options, error);
+    if (!process)
+        return false;
+    while (input.size)
+        process_exchange(process, &input, output);
+    bool ok = process_finish(process, output, error);
+    if (errors)
+        buffer_add_str(errors, process_errors(process));
+    process_free(process);
+    return ok;
+}

@@ -1,0 +1,37 @@
+/* A child process with pipes for its input, output and errors.
+ *
+ * It leads a process group, all of which is killed by process_free(), or by the kernel when the
+ * engine ends in any other way. A process belongs to one thread at a time.
+ *
+ * Order: start, exchange (any number of times), finish (optional), free. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *const *arguments;   /* ends with NULL; the first is looked for in PATH */
+    const char *name;               /* for messages; the first argument if NULL */
+    const char *directory;          /* NULL for the engine's own */
+    const char *const *environment; /* NAME=value, added to the engine's; NULL, or ends with it */
+    bool shows_errors;              /* its standard error is also copied to the engine's */
+} ProcessOptions;
+
+typedef struct Process Process;
+
+/* NULL on failure, with errno set: ENOENT if there is no such program. */
+Process *process_start(const ProcessOptions *options, Error *error);
+/* Waits until it can move some bytes: from the front of `*input`, which may be empty, and to the
+ * end of `output`. Input is dropped once the child stops reading. Returns false when nothing more
+ * can move: the input is used up and the output has ended. */
+bool process_exchange(Process *process, Str *input, Buffer *output);
+void process_close_input(Process *process);
+/* Closes the input, adds the rest of the output, and waits for the end. Unless the status is 0,
+ * fails with how it ended, and with its last lines of standard error as the hint. */
+MUST_USE bool process_finish(Process *process, Buffer *output, Error *error);
+/* What it has written to standard error; of much, only the start and the end. */
+Str process_errors(const Process *process);
+void process_free(Process *process);
+
+/* Start to free in one call. `errors`, unless NULL, receives process_errors(). */
+MUST_USE bool process_run(const ProcessOptions *options, Str input, Buffer *output, Buffer *errors,
+                          Error *error);
