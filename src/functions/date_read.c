@@ -196,7 +196,7 @@ static bool set_part(int64_t *days, DatePart part, int value, bool to_start)
     Date date = date_of_days(*days);
     int now = date_part(part, (LocalTime){*days}), weekday = weekday_of_days(*days);
     switch (part) {
-    case PART_ERA: date.year = value == now ? date.year : -date.year; break;
+    case PART_ERA: date.year = to_start ? value : value == now ? date.year : -date.year; break;
     case PART_CENTURY: date.year = value * 100 + (to_start ? 0 : date.year % 100); break;
     case PART_YEAR: date.year = value; break;
     case PART_YEAR_OF_ERA: date.year = date.year > 0 ? value : 1 - value; break;
