@@ -113,7 +113,8 @@ static bool add_periods(Call *call, Vector *out, int sign)
         if (!add_period(&value, period, sign))
             return context_fail(call->context, &cause_too_far,
                                 (Value){KIND_DATETIME, .datetime = values[i]});
-        out->datetimes[i] = value;
+        out->datetimes[i].millis = value.millis;
+        out->datetimes[i].zone = value.zone;
     }
     return true;
 }
@@ -152,7 +153,7 @@ bool seconds_between(Call *call, Vector *out)
 static bool millis_between(Call *call, Vector *out) { return elapsed_between(call, out, 1); }
 
 /* Between two local times. The end of a shorter month completes a month. */
-static int64_t whole_months(int64_t end_millis, int64_t start_millis)
+static ALWAYS_INLINE int64_t whole_months(int64_t end_millis, int64_t start_millis)
 {
     LocalTime late = local_time_of(MAX(end_millis, start_millis));
     LocalTime early = local_time_of(MIN(end_millis, start_millis));

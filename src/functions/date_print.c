@@ -80,15 +80,22 @@ static char *print_number(const DateStep *step, char *to, int value)
 {
     if (step->names) {
         const char *name = step->names[value - step->least];
-        return mempcpy(to, name, strnlen(name, step->letters < 4 ? 3 : SIZE_MAX / 2));
+        for (const char *c = name; *c && (step->letters > 3 || c < name + 3); c++)
+            *to++ = *c;
+        return to;
     }
     if (step->part == PART_FRACTION) {
         memset(to, '0', step->letters);
         print_milliseconds(to, (uint32_t)value);
         return to + step->letters;
     }
-    if (step->is_short_year)
-        return print_padded(to, (uint64_t)abs(value) % 100, 2);
+    value = step->is_short_year ? abs(value) % 100 : value;
+    if (value >= 0 && value < 100 && step->letters <= 2) {
+        *to = (char)('0' + value / 10);
+        to += value >= 10 || step->letters == 2;
+        *to = (char)('0' + value % 10);
+        return to + 1;
+    }
     *to = '-';
     return print_padded(to + (value < 0), (uint64_t)abs(value), step->letters);
 }
