@@ -120,6 +120,8 @@ extern const Function *const builtin_families[];
 const char *function_short_name(const char *name);
 /* Chooses among the rows of `families`, which ends with NULL, and fills in `binding`. */
 MUST_USE bool function_resolve(const Function *const *families, const char *name, Binding *binding);
+/* Reads the signature as the binder would. */
+MUST_USE bool function_check_signature(Arena *arena, const Function *function, Error *error);
 
 /* The result of a call, before its kernel has run. */
 Vector *call_result(const Call *call);

@@ -160,6 +160,23 @@ static bool fail_unknown(const Function *const *families, const char *name, Erro
     return error_suggest(error, &suggestion);
 }
 
+/* Leaves `*type` alone if the `bind` hook is to set it. */
+static bool read_result(Arena *arena, const Function *function, const Type **type, Error *error)
+{
+    const char *arrow = strstr(function->signature, ") -> ");
+    if (!arrow)
+        return error_set(error, "the signature of %s has no result", function->name);
+    const char *result = arrow + strlen(") -> ");
+    return *result == '?' || (*type = parse_type_text(arena, result, error));
+}
+
+bool function_check_signature(Arena *arena, const Function *function, Error *error)
+{
+    const Type *result;
+    read_parameters(arena, function->signature);
+    return read_result(arena, function, &result, error);
+}
+
 static bool finish_binding(const Function *function, Binding *binding)
 {
     fit_all(function, binding);
@@ -168,9 +185,7 @@ static bool finish_binding(const Function *function, Binding *binding)
     binding->bound =
         (BoundFunction){.function = function,
                         .state_bytes = function->aggregate ? function->aggregate->state_bytes : 0};
-    const char *result = strstr(function->signature, "-> ") + strlen("-> ");
-    if (*result != '?' &&
-        !(binding->bound.result = parse_type_text(binding->arena, result, binding->error)))
+    if (!read_result(binding->arena, function, &binding->bound.result, binding->error))
         return false;
     return !function->bind || function->bind(binding);
 }
