@@ -152,8 +152,8 @@ int32_t zone_named_offset(Zone zone, int64_t millis)
     Stretch stretch = atomic_load_explicit(place, memory_order_relaxed);
     if (!stretch.is_known)
         return learn_offset(zone, seconds, place);
-    return (seconds & (STRETCH_SECONDS - 1)) < stretch.change ? (int32_t)stretch.before
-                                                              : (int32_t)stretch.after;
+    return (seconds & (STRETCH_SECONDS - 1)) < (int32_t)stretch.change ? (int32_t)stretch.before
+                                                                       : (int32_t)stretch.after;
 }
 
 bool zone_named_instant(Zone zone, int64_t local_millis, int64_t *millis)

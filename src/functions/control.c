@@ -65,8 +65,8 @@ static bool check_all(Call *call, Vector *out)
 const Function control_functions[] = {
     {"RANDOM", "() -> double", random_doubles, FUNCTION_VOLATILE | FUNCTION_TAKES_OPTIONS,
      "A new number from 0 up to 1 for each row. DEFINE may give it a seed.", bind_random},
-    {"org.apache.pig.piggybank.evaluation.math.RANDOM", "() -> double", random_doubles,
-     FUNCTION_VOLATILE, "A new number from 0 up to 1 for each row.", bind_random},
+    {PIGGYBANK "math.RANDOM", "() -> double", random_doubles, FUNCTION_VOLATILE,
+     "A new number from 0 up to 1 for each row.", bind_random},
     {"Assert", "(boolean, chararray?) -> boolean", check_all,
      FUNCTION_VOLATILE | FUNCTION_SEES_NULLS,
      "Fails the run with the message unless the condition is true."},

@@ -36,8 +36,6 @@ static const DateStep letter_steps[128] = {
     ['z'] = {PART_ZONE_NAME, 1},
 };
 
-static bool is_year(DatePart part) { return part >= PART_YEAR && part <= PART_WEEK_YEAR; }
-
 static DateStep take_field(Str *text)
 {
     DateStep step = letter_steps[(int)text->data[0]];
@@ -49,8 +47,7 @@ static DateStep take_field(Str *text)
         step.names = month_names;
     if (step.part == PART_OFFSET && step.letters >= 3)
         step.part = PART_ZONE_ID;
-    step.is_short_year = is_year(step.part) && step.letters == 2;
-    if (step.is_short_year && step.part == PART_YEAR_OF_ERA)
+    if (step.letters == 2 && step.part == PART_YEAR_OF_ERA)
         step.part = PART_YEAR, step.least = -FARTHEST_YEAR;
     return step;
 }
@@ -123,9 +120,9 @@ static DateLayout lay_out(const DatePattern *pattern)
     memset(layout.byte_of_digit, NO_PLACE, sizeof layout.byte_of_digit);
     memcpy(layout.digits_if_absent, "1970010100000000", LAYOUT_DIGITS);
     unsigned seen = 0;
-    for (size_t i = 0; i < pattern->steps.count; i++) {
-        const DateStep *step = &pattern->steps.items[i];
-        unsigned bit = 1U << (is_year(step->part) ? PART_YEAR : step->part);
+    for (size_t i = 0; i < pattern->step_count; i++) {
+        const DateStep *step = &pattern->steps[i];
+        unsigned bit = 1U << (part_is_year(step->part) ? PART_YEAR : step->part);
         if ((step->part != PART_LITERAL && (seen & bit)) || !lay_out_step(&layout, step))
             return (DateLayout){0};
         seen |= bit;
@@ -145,6 +142,8 @@ const DatePattern *date_pattern_compile(Arena *arena, Str text, int64_t now_mill
         error_set(error, "the date pattern is empty");
         return NULL;
     }
+    DateStep *steps = NEW_ARRAY(arena, DateStep, text.size);
+    pattern->steps = steps;
     while (text.size) {
         char first = text.data[0];
         if (is_letter(first) && !letter_steps[(int)first].letters) {
@@ -154,14 +153,13 @@ const DatePattern *date_pattern_compile(Arena *arena, Str text, int64_t now_mill
             return NULL;
         }
         DateStep step = is_letter(first) ? take_field(&text) : take_literal(arena, &text);
-        DateStep *last =
-            pattern->steps.count ? &pattern->steps.items[pattern->steps.count - 1] : NULL;
-        if (last && is_year(last->part) && step.part <= PART_FRACTION && !step.names)
+        DateStep *last = pattern->step_count ? &steps[pattern->step_count - 1] : NULL;
+        if (last && part_is_year(last->part) && step.part <= PART_FRACTION && !step.names)
             last->most_digits = last->letters; /* as in yyyyMMdd */
         pattern->most_bytes += step.part == PART_ZONE_ID || step.part == PART_ZONE_NAME
                                    ? ZONE_NAME_BYTES
                                    : sizeof "-292000000";
-        LIST_ADD(arena, pattern->steps, step);
+        steps[pattern->step_count++] = step;
     }
     pattern->layout = lay_out(pattern);
     return pattern;

@@ -40,9 +40,18 @@ typedef struct {
     size_t most_digits;       /* that are read */
     int least, most;          /* of the value */
     const char *const *names; /* of the values from `least` on, unless they are spelt in digits */
-    bool is_short_year;       /* yy */
     Str literal;
 } DateStep;
+
+static inline bool part_is_year(DatePart part)
+{
+    return part >= PART_YEAR && part <= PART_WEEK_YEAR;
+}
+/* yy */
+static inline bool step_is_short_year(const DateStep *step)
+{
+    return part_is_year(step->part) && step->letters == 2;
+}
 
 enum { LAYOUT_BYTES = 32, LAYOUT_DIGITS = 16, NO_PLACE = 0x80 };
 
@@ -60,7 +69,8 @@ typedef struct {
 
 typedef struct {
     const char *text;
-    LIST(DateStep) steps;
+    const DateStep *steps;
+    size_t step_count;
     DateLayout layout;
     size_t most_bytes;    /* that date_pattern_print() may touch */
     int first_short_year; /* of the hundred that yy can stand for */

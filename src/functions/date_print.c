@@ -89,7 +89,7 @@ static char *print_number(const DateStep *step, char *to, int value)
         print_milliseconds(to, (uint32_t)value);
         return to + step->letters;
     }
-    value = step->is_short_year ? abs(value) % 100 : value;
+    value = step_is_short_year(step) ? abs(value) % 100 : value;
     if (value >= 0 && value < 100 && step->letters <= 2) {
         *to = (char)('0' + value / 10);
         to += value >= 10 || step->letters == 2;
@@ -103,8 +103,8 @@ static char *print_number(const DateStep *step, char *to, int value)
 static NEVER_INLINE char *print_steps(const DatePattern *pattern, char *to, DateTime value,
                                       LocalTime time, int32_t offset)
 {
-    for (size_t i = 0; i < pattern->steps.count; i++) {
-        const DateStep *step = &pattern->steps.items[i];
+    for (size_t i = 0; i < pattern->step_count; i++) {
+        const DateStep *step = &pattern->steps[i];
         if (step->part == PART_LITERAL)
             to = copy_padded(to, step->literal.data, step->literal.size);
         else if (step->part == PART_OFFSET)

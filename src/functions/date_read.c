@@ -120,7 +120,7 @@ static bool take_fraction(const DateStep *step, Str *text, int64_t *millis)
 
 static bool take_number(const DatePattern *pattern, const DateStep *step, Str *text, int64_t *value)
 {
-    bool strictly_two = step->is_short_year && step->most_digits == 2;
+    bool strictly_two = step_is_short_year(step) && step->most_digits == 2;
     bool minus = text->size && text->data[0] == '-';
     bool has_sign =
         step->least < 0 && !strictly_two && (minus || (text->size && text->data[0] == '+'));
@@ -128,7 +128,7 @@ static bool take_number(const DatePattern *pattern, const DateStep *step, Str *t
     size_t count = take_digits(text, step->most_digits, value);
     if (minus)
         *value = -*value;
-    if (step->is_short_year && count == 2 && !has_sign)
+    if (step_is_short_year(step) && count == 2 && !has_sign)
         *value = pattern->first_short_year + floor_modulo(*value - pattern->first_short_year, 100);
     return count > strictly_two;
 }
@@ -264,8 +264,8 @@ static NEVER_INLINE DateReading read_steps(const DatePattern *pattern, Str text,
                                            Reading *reading)
 {
     *reading = (Reading){.zone = reading->zone};
-    for (size_t i = 0; i < pattern->steps.count; i++) {
-        const DateStep *step = &pattern->steps.items[i];
+    for (size_t i = 0; i < pattern->step_count; i++) {
+        const DateStep *step = &pattern->steps[i];
         int64_t value = 0;
         if (!take_step(pattern, step, &text, reading, &value))
             return DATE_MALFORMED;

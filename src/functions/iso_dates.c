@@ -150,8 +150,8 @@ static const DatePattern *compile_java_pattern(Binding *binding, const char *tex
 {
     const DatePattern *pattern = date_pattern_compile(
         binding->arena, str_of(text), binding->settings->start_millis, binding->error);
-    for (size_t i = 0; pattern && i < pattern->steps.count; i++) {
-        const DateStep *step = &pattern->steps.items[i];
+    for (size_t i = 0; pattern && i < pattern->step_count; i++) {
+        const DateStep *step = &pattern->steps[i];
         if (step->part == PART_YEAR_OF_ERA || step->part == PART_WEEK ||
             step->part == PART_ZONE_ID || (step->part == PART_OFFSET && step->letters != 1) ||
             (step->part == PART_FRACTION && step->letters != 3)) {
@@ -218,17 +218,16 @@ static bool extract_dates(Call *call, Vector *out)
     return print_all(call, extractor->to, values, out);
 }
 
-#define PACKAGE "org.apache.pig.piggybank.evaluation."
-#define CONVERT PACKAGE "datetime.convert."
+#define CONVERT PIGGYBANK "datetime.convert."
 #define TRUNCATE(unit, kernel, word)                                                               \
     {                                                                                              \
-        PACKAGE "datetime.truncate.ISOTo" unit, "(chararray) -> chararray", kernel, 0,             \
+        PIGGYBANK "datetime.truncate.ISOTo" unit, "(chararray) -> chararray", kernel, 0,           \
             "Cuts ISO text back to the start of its " word ", within its own offset."              \
     }
 #define DIFF(units, kernel, word)                                                                  \
     {                                                                                              \
-        PACKAGE "datetime.diff.ISO" units "Between", "(chararray, chararray) -> long", kernel, 0,  \
-            "The first ISO text minus the second, in whole " word "."                              \
+        PIGGYBANK "datetime.diff.ISO" units "Between", "(chararray, chararray) -> long", kernel,   \
+            0, "The first ISO text minus the second, in whole " word "."                           \
     }
 
 const Function iso_date_functions[] = {
@@ -252,9 +251,9 @@ const Function iso_date_functions[] = {
     DIFF("Hours", iso_hours, "hours"),
     DIFF("Minutes", iso_minutes, "minutes"),
     DIFF("Seconds", iso_seconds, "seconds"),
-    {PACKAGE "datetime.DiffDate", "(chararray, chararray) -> int", diff_date, 0,
+    {PIGGYBANK "datetime.DiffDate", "(chararray, chararray) -> int", diff_date, 0,
      "The first `yyyyMMdd` text minus the second, in days. Bad text gives null.", bind_diff_date},
-    {PACKAGE "util.apachelogparser.DateExtractor", "(chararray) -> chararray", extract_dates,
+    {PIGGYBANK "util.apachelogparser.DateExtractor", "(chararray) -> chararray", extract_dates,
      FUNCTION_TAKES_OPTIONS,
      "A web log's time stamp as `yyyy-MM-dd` in GMT; bad text gives null. DEFINE may give the "
      "pattern to print; or those to read and to print, and then a zone.",

@@ -3,7 +3,7 @@
 
 #include "functions/function.h"
 
-#define PIGGYBANK_MATH "org.apache.pig.piggybank.evaluation.math."
+#define PIGGYBANK_MATH PIGGYBANK "math."
 
 /* Two rows: the built-in function, and piggybank's of the same name. */
 #define BUILTIN_AND_PIGGYBANK(name, ...)                                                           \

@@ -26,7 +26,7 @@ static const struct {
     const char *title, *package;
 } libraries[] = {
     {"Built in", ""},
-    {"Piggybank", "org.apache.pig.piggybank.evaluation."},
+    {"Piggybank", PIGGYBANK},
     {"DataFu", "datafu.pig."},
 };
 
@@ -118,7 +118,10 @@ bool reference_print(Arena *arena, Buffer *out, Error *error)
     qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
     buffer_add_text(out, introduction);
     const Entry *end = entries.items + entries.count;
-    for (const Entry *entry = entries.items; entry < end; entry = print_row(entry, end, out))
-        print_headings(entry, entry == entries.items ? NULL : entry - 1, out);
+    for (const Entry *entry = entries.items, *previous = NULL; entry < end;
+         entry = print_row(entry, end, out)) {
+        print_headings(entry, previous, out);
+        previous = entry;
+    }
     return true;
 }
