@@ -83,7 +83,7 @@ def test_patterns_print_and_read_back(trotter, pattern, python_pattern):
 
 
 def test_more_patterns_than_a_thread_remembers(trotter):
-    rows = [[f"yyyy-{i % 1500}"] for i in range(4000)]
+    rows = [[f"y-{i % 1500}"] for i in range(4000)]
     assert generate(trotter, "p:chararray", rows, "ToString(ToDate(0), p)") == [
         f"1970-{i % 1500}" for i in range(4000)
     ]

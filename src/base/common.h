@@ -60,10 +60,15 @@ static inline void store64(void *to, uint64_t word) { memcpy(to, &word, sizeof w
 /* Copies `size` bytes, and may read and write up to 32 bytes more. Returns the end of the copy. */
 static ALWAYS_INLINE char *copy_padded(char *to, const char *from, size_t size)
 {
-    if (LIKELY(size <= 32))
-        memcpy(to, from, 32);
-    else
+    /* Not one memcpy(): the extra bytes of neighbours in an arena overlap. */
+    typedef char __attribute__((vector_size(16), aligned(1), may_alias)) Half;
+    if (LIKELY(size <= 32)) {
+        Half first = ((const Half *)from)[0], second = ((const Half *)from)[1];
+        ((Half *)to)[0] = first;
+        ((Half *)to)[1] = second;
+    } else {
         memcpy(to, from, size);
+    }
     return to + size;
 }
 

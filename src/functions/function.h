@@ -113,8 +113,6 @@ struct Function {
     const void *data;               /* for a row that is made at run time: what its hooks need */
 };
 
-#define PIGGYBANK "org.apache.pig.piggybank.evaluation."
-
 /* Each family ends with a row that has no name. Its summary is the heading in the reference. */
 extern const Function *const builtin_families[];
 
