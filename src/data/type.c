@@ -52,6 +52,12 @@ const Type *type_holding(Arena *arena, Kind kind, const Type *element)
     return CLONE(arena, &type);
 }
 
+const Type *type_bare_bag(Arena *arena, const Type *tuple)
+{
+    Type bag = {KIND_BAG, tuple, .hides_tuple = true};
+    return CLONE(arena, &bag);
+}
+
 const Type *type_bag_of(Arena *arena, const char *name, const Type *field)
 {
     return type_holding(arena, KIND_BAG, type_tuple(arena, &(Field){name, field}, 1));
@@ -115,7 +121,8 @@ void type_print(const Type *type, Buffer *out)
     } else if (type->kind == KIND_BAG) {
         buffer_add_byte(out, '{');
         const Type *tuple = type->element;
-        if (!tuple->element || tuple->element->kind != KIND_NULL) /* not the constant {} */
+        bool is_empty_constant = tuple->element && tuple->element->kind == KIND_NULL;
+        if (!type->hides_tuple && !is_empty_constant)
             print_field((Field){type->element_name, tuple}, out);
         buffer_add_byte(out, '}');
     } else if (type->kind == KIND_MAP) {

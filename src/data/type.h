@@ -40,6 +40,7 @@ struct Type {
     const char *element_name; /* what a bag calls its tuples; may be NULL */
     const Field *fields;      /* of a tuple */
     size_t field_count;
+    bool hides_tuple; /* a bag of open tuples that Pig describes as {}, not as {()} */
 };
 
 typedef LIST(Field) Fields;
@@ -67,6 +68,8 @@ const Type *type_of(Kind kind);
 const Type *type_tuple(Arena *arena, const Field *fields, size_t count);
 /* A map, an open tuple or a bag. */
 const Type *type_holding(Arena *arena, Kind kind, const Type *element);
+/* The bag that a function gives if it declares no schema. `tuple` is open. */
+const Type *type_bare_bag(Arena *arena, const Type *tuple);
 /* A bag of one-field tuples. */
 const Type *type_bag_of(Arena *arena, const char *name, const Type *field);
 /* The type in which field `index` of a tuple is held; KIND_NULL past the end of a closed one. */

@@ -159,11 +159,12 @@ static void place_ranks(uint64_t *words, uint64_t *spare, size_t count, size_t b
 /* The ranks, from 0, of the two values whose mean is a quantile. They are often the same. */
 static void find_ranks(double fraction, size_t count, bool averages, size_t ranks[2])
 {
-    double place = fraction * (double)count, whole = round(place);
-    if (fabs(place - whole) <= place * 0x1p-50) /* 0.07 * 100 is meant to be 7 */
-        place = whole;
-    ranks[0] = (size_t)MAX(ceil(place), 1) - 1;
-    ranks[1] = averages ? MIN((size_t)place, count - 1) : ranks[0];
+    double place = fraction * (double)count;
+    /* Quantile is defined by way of the half step, and rounds with it as DataFu does. Otherwise
+     * 0.07 * 100, which is a little over 7, must count as 7. */
+    double middle = place + 0.5, lower = averages ? middle - 0.5 : place - place * 0x1p-50;
+    ranks[0] = (size_t)MAX(ceil(lower), 1) - 1;
+    ranks[1] = averages ? MIN((size_t)(middle + 0.5), count) - 1 : ranks[0];
 }
 
 static int compare_ranks(const void *a, const void *b)

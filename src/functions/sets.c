@@ -121,8 +121,8 @@ static bool subtract(Call *call, Vector *out) { return combine_sets(call, IN_FIR
 static bool bind_bags_without_schema(Binding *binding)
 {
     bind_same_bags(binding);
-    binding->bound.result = type_holding(
-        binding->arena, KIND_BAG, opened_tuple(binding->arena, binding->bound.result->element));
+    binding->bound.result =
+        type_bare_bag(binding->arena, opened_tuple(binding->arena, binding->bound.result->element));
     return true;
 }
 
@@ -134,8 +134,7 @@ static bool bind_differing_values(Binding *binding)
     type = type && type->kind != KIND_NULL ? type : type_of(KIND_ANY);
     binding->args[0].type = binding->args[1].type = type;
     const Type *tuple = type_tuple(binding->arena, &(Field){NULL, type}, 1);
-    binding->bound.result =
-        type_holding(binding->arena, KIND_BAG, opened_tuple(binding->arena, tuple));
+    binding->bound.result = type_bare_bag(binding->arena, opened_tuple(binding->arena, tuple));
     return true;
 }
 

@@ -97,7 +97,7 @@ static bool bind_split(Binding *binding)
     binding->bound.data = regex;
     binding->bound.result = binding->bound.function->kernel == split
                                 ? tuple
-                                : type_holding(binding->arena, KIND_BAG, tuple);
+                                : type_bare_bag(binding->arena, tuple);
     return true;
 }
 

@@ -93,7 +93,7 @@ static bool bind_related(Binding *binding)
     for (size_t i = 0; i < binding->arg_count; i++)
         labels[i] = value_text(KIND_CHARARRAY, str_of(arena_printf(binding->arena, "var%zu", i)));
     binding->bound.data = labels;
-    binding->bound.result = type_of(KIND_BAG);
+    binding->bound.result = type_bare_bag(binding->arena, type_of(KIND_OPEN_TUPLE));
     return true;
 }
 
