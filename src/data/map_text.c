@@ -92,6 +92,39 @@ Vector *vector_parsed_map(Arena *arena, const Vector *maps)
     return maps->unparsed_values ? parse_maps(arena, maps, maps->unparsed_values) : (Vector *)maps;
 }
 
+/* Keys are compared by their sizes and last bytes, so a few that differ count as repeated. */
+static bool may_repeat_key(Str text)
+{
+    enum { MOST_KEYS = 64 };
+    uint64_t keys[MOST_KEYS];
+    size_t count = 0, start = 1;
+    for (size_t at = 0; at < text.size; at += 64) {
+        uint64_t marks = (simd_match64(text.data + at, '#') | simd_match64(text.data + at, ',')) & low_bits(text.size - at);
+        for (; marks; marks &= marks - 1) {
+            size_t end = at + lowest_bit(marks), size = end - start;
+            start = end + 1;
+            if (text.data[end] == ',')
+                continue;
+            uint64_t key = sort_word((Str){text.data + end - MIN(size, 7), MIN(size, 7)}, 0) ^ size << 3;
+            bool is_known = count == MOST_KEYS;
+            for (size_t i = 0; i < count; i++)
+                is_known |= keys[i] == key;
+            if (is_known)
+                return true;
+            keys[count++] = key;
+        }
+    }
+    return false;
+}
+
+bool map_texts_print_as_they_are(const Vector *maps)
+{
+    for (size_t i = 0; i < maps->count; i++)
+        if (may_repeat_key(maps->texts[i]))
+            return false;
+    return true;
+}
+
 /* Where the value of the last entry for `key` starts, or NULL. In a flat map a key is all that
  * stands between a `[` or `,` and the next `#`. */
 static const char *find_value(Str text, Str key)

@@ -10,6 +10,8 @@
 Vector *map_from_text(Arena *arena, const Vector *texts, Kind values);
 /* The same maps with keys and values, if they were still text. */
 Vector *vector_parsed_map(Arena *arena, const Vector *maps);
+/* For maps that are still text: true only if none repeats a key. */
+bool map_texts_print_as_they_are(const Vector *maps);
 /* The value for `key` in each map, parsed or not. */
 Vector *map_lookup(Arena *arena, const Vector *maps, Str key);
 /* Of entries with the same key, keeps the last. Changes the maps, which must be compact. */

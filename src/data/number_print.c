@@ -5,36 +5,11 @@
 
 #include <math.h>
 
-enum { EIGHT_DIGITS = 100000000 };
-static const uint64_t ascii_zeros = 0x3030303030303030;
-
-/* The eight digits of a value below 10^8, one to a byte, by halving all lanes at once. */
-static uint64_t spread_digits(uint64_t value)
+char *print_many_digits(char *to, uint64_t value)
 {
-    uint64_t fours = value / 10000 | value % 10000 << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
-    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
-    return tens | (twos - tens * 10) << 8;
-}
-
-char *print_unsigned(char *to, uint64_t value)
-{
-    if (value >= EIGHT_DIGITS) {
-        to = print_unsigned(to, value / EIGHT_DIGITS);
-        store64(to, spread_digits(value % EIGHT_DIGITS) | ascii_zeros);
-        return to + 8;
-    }
-    uint64_t digits = spread_digits(value);
-    unsigned zeros = lowest_bit(digits | (uint64_t)1 << 56) / 8;
-    store64(to, (digits | ascii_zeros) >> 8 * zeros);
-    return to + 8 - zeros;
-}
-
-char *print_long(char *to, int64_t value)
-{
-    *to = '-';
-    return print_unsigned(to + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+    to = print_unsigned(to, value / EIGHT_DIGITS);
+    store64(to, spread_digits((uint32_t)(value % EIGHT_DIGITS)) | ASCII_ZEROS);
+    return to + 8;
 }
 
 char *print_padded(char *to, uint64_t value, size_t width)
@@ -51,9 +26,9 @@ static char *print_shortest(char *to, ShortestDecimal decimal)
     char digits[NUMBER_TEXT_BYTES];
     char *end = print_unsigned(digits, decimal.digits);
     int count = (int)(end - digits), whole = count + decimal.exponent;
-    store64(end, ascii_zeros);
+    store64(end, ASCII_ZEROS);
     if (whole <= 0 && whole > -3) {
-        store64(to, ascii_zeros);
+        store64(to, ASCII_ZEROS);
         to[1] = '.';
         return copy_padded(to + 2 - whole, digits, (size_t)count);
     }
@@ -89,7 +64,7 @@ static ShortestDecimal two_digits(ShortestDecimal decimal, double value)
     return (ShortestDecimal){(uint64_t)llroundl(scaled), decimal.exponent - 1};
 }
 
-char *print_double(char *to, double value)
+char *print_any_double(char *to, double value)
 {
     to = print_sign(to, value);
     if (!isfinite(value) || value == 0)

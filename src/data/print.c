@@ -13,8 +13,8 @@ static char *boolean_row(char *to, const Vector *v, size_t row)
 {
     return stpcpy(to, v->booleans[row] ? "true" : "false");
 }
-static char *int_row(char *to, const Vector *v, size_t row) { return print_long(to, v->ints[row]); }
-static char *long_row(char *to, const Vector *v, size_t row)
+static ALWAYS_INLINE char *int_row(char *to, const Vector *v, size_t row) { return print_long(to, v->ints[row]); }
+static ALWAYS_INLINE char *long_row(char *to, const Vector *v, size_t row)
 {
     return print_long(to, v->longs[row]);
 }
@@ -22,7 +22,7 @@ static char *float_row(char *to, const Vector *v, size_t row)
 {
     return print_float(to, v->floats[row]);
 }
-static char *double_row(char *to, const Vector *v, size_t row)
+static ALWAYS_INLINE char *double_row(char *to, const Vector *v, size_t row)
 {
     return print_double(to, v->doubles[row]);
 }
@@ -36,8 +36,8 @@ static ALWAYS_INLINE void print_rows(Arena *arena, const Vector *vector, Str *te
 {
     char *to = arena_allocate(arena, vector->count * longest +
                                          MAX(NUMBER_TEXT_BYTES + 0, DATETIME_TEXT_BYTES + 0));
-    for (size_t i = 0; i < vector->count; i++) {
-        char *end = vector->valid[i] ? print(to, vector, i) : to;
+    const Vector column = *vector;
+for (size_t i = 0; i < column.count; i++) { char *end = column.valid[i] ? print(to, &column, i) : to;
         texts[i] = str_between(to, end);
         to = end;
     }
@@ -70,7 +70,7 @@ static char *put_mark(char *to, Mark mark)
 }
 
 /* Each field is followed by a separator, and the closing mark overwrites the last. */
-static size_t print_closed(Arena *arena, const Vector *tuples, Punctuation punctuation, Buffer *out,
+FOR_EACH_VECTOR_WIDTH static size_t print_closed(Arena *arena, const Vector *tuples, Punctuation punctuation, Buffer *out,
                            size_t *ends)
 {
     Mark open = mark_of(punctuation.open), close = mark_of(punctuation.close);
@@ -152,10 +152,16 @@ static Vector *text_of_kind(void *arena, Vector *values, const Type *type)
     return vector_text(arena, values);
 }
 
-Vector *vector_text(Arena *arena, const Vector *vector)
+FOR_EACH_VECTOR_WIDTH Vector *vector_text(Arena *arena, const Vector *vector)
 {
     if (kind_is_text(vector->kind))
-        return (Vector *)vector;
+ return (Vector *)vector;
+ if (vector->unparsed_values && map_texts_print_as_they_are(vector)) {
+ Vector *text = CLONE(arena, vector);
+ text->kind = KIND_BYTES;
+ text->unparsed_values = KIND_NULL;
+ return text;
+ }
     if (vector->kind == KIND_ANY)
         return vector_by_kind(arena, vector, type_of(KIND_CHARARRAY), text_of_kind, arena);
     Vector *text = vector_new(arena, KIND_CHARARRAY, vector->count);

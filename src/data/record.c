@@ -1,15 +1,17 @@
 #include "data/record.h"
 
 #include "data/nested.h"
-#include "data/wire.h"
+#include "data/pack.h"
 
 #define NULL_SIZE UINT32_MAX
+
+enum { AHEAD = 24 /* records that are prefetched */ };
 
 typedef enum {
     PART_TUPLE,  /* a byte for null, and then its fields as parts of their own */
     PART_FIXED,  /* a byte for null, and the slot */
     PART_TEXT,   /* a size, or NULL_SIZE, and the bytes */
-    PART_PACKED, /* as text, in the wire format */
+    PART_PACKED, /* as text, by vector_pack() */
 } PartKind;
 
 typedef struct {
@@ -77,7 +79,7 @@ RecordBatch records_measure(Arena *arena, const RecordLayout *layout, const Vect
         leaves[index] =
             index ? vector_field(arena, leaves[part->parent], part->position) : (Vector *)rows;
         if (part->kind == PART_PACKED)
-            leaves[index] = wire_pack(arena, leaves[index]);
+            leaves[index] = vector_pack(arena, leaves[index]);
         const Str *texts = leaves[index]->texts;
         for (size_t i = 0; part->kind >= PART_TEXT && i < count; i++)
             sizes[i] += texts[i].size;
@@ -177,7 +179,7 @@ static Vector *read_texts(Arena *arena, const Part *part, const char **restrict 
         texts[i] = (Str){cursors[i] + sizeof size, size + (size == NULL_SIZE)};
         cursors[i] = str_end(texts[i]);
     }
-    return part->kind == PART_PACKED ? wire_unpack(arena, leaf, part->type) : leaf;
+    return part->kind == PART_PACKED ? vector_unpack(arena, leaf, part->type) : leaf;
 }
 
 Vector *records_read(Arena *arena, const RecordLayout *layout, const char *const *records,
@@ -187,8 +189,11 @@ Vector *records_read(Arena *arena, const RecordLayout *layout, const char *const
                **fixed = NEW_ARRAY(arena, const char *, count);
     bool has_fields = layout->texts.count || layout->parts.count > 1;
     for (size_t i = 0; has_fields && i < count; i++) {
+ __builtin_prefetch(records[MIN(i + AHEAD, count - 1)]);
+ __builtin_prefetch(records[MIN(i + AHEAD, count - 1)] + 64);
         cursors[i] = str_end(record_key(records[i]));
         fixed[i] = records[i] + record_size(records[i]) - layout->fixed_bytes;
+ __builtin_prefetch(fixed[i] + layout->fixed_bytes - 1);
     }
     Vector **leaves = NEW_ARRAY(arena, Vector *, layout->parts.count);
     for (size_t index = 0; index < layout->parts.count; index++) {

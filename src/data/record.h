@@ -2,8 +2,8 @@
  *
  *   size | key size | key | fields of any size | fields of fixed size | tag
  *
- * Only demanded fields are kept. Tuples are taken apart, and other nested values are in the wire
- * format. Records are not aligned, and the memory that holds them must be padded. */
+ * Only demanded fields are kept. Tuples are taken apart, and other nested values are packed.
+ * Records are not aligned, and the memory that holds them must be padded. */
 #pragma once
 
 #include "data/demand.h"

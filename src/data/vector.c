@@ -199,6 +199,31 @@ Vector *vector_spread(Arena *arena, const Vector *vector, const uint32_t *rows, 
     return vector_take_or_null(arena, vector, sources, count);
 }
 
+static ALWAYS_INLINE void blend(char *restrict to, const uint8_t *flags, const char *const sides[2], size_t count, size_t width)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * width, sides[flags[i] != 0] + i * width, width);
+}
+
+Vector *vector_blend(Arena *arena, const Vector *test, const Vector *yes, const Vector *no)
+{
+    size_t count = test->count;
+    Vector *out = vector_like(arena, yes, count);
+    const char *const sides[] = {no->data, yes->data};
+    blend((char *)out->valid, test->booleans, (const char *[]){(const char *)no->valid, (const char *)yes->valid}, count, 1);
+    switch (width_of(out)) {
+    case 0: break;
+    case 1: blend(out->data, test->booleans, sides, count, 1); break;
+    case 4: blend(out->data, test->booleans, sides, count, 4); break;
+    case 8: blend(out->data, test->booleans, sides, count, 8); break;
+    case 16: blend(out->data, test->booleans, sides, count, 16); break;
+    default: blend(out->data, test->booleans, sides, count, sizeof(Value));
+    }
+    for (const uint8_t *null = test->valid; (null = memchr(null, 0, (size_t)(test->valid + count - null))); null++)
+        vector_set_null(out, (size_t)(null - test->valid));
+    return out;
+}
+
 static void concat_children(Arena *arena, Vector *whole, Vector *const *parts, size_t part_count)
 {
     Vector **children = NEW_ARRAY(arena, Vector *, part_count);

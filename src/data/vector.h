@@ -98,5 +98,7 @@ Vector *vector_slice(Arena *arena, const Vector *vector, size_t start, size_t co
 Vector *vector_repeat(Arena *arena, const Vector *vector, size_t count);
 /* The inverse of taking: `count` rows, of which `rows` get the vector's and the rest are null. */
 Vector *vector_spread(Arena *arena, const Vector *vector, const uint32_t *rows, size_t count);
+/* For simple kinds: each row from `yes` or `no` by a vector of booleans, and null where that is. */
+Vector *vector_blend(Arena *arena, const Vector *test, const Vector *yes, const Vector *no);
 /* The vectors must be of one type. */
 Vector *vector_concat(Arena *arena, Vector *const *vectors, size_t vector_count);

@@ -1,4 +1,4 @@
-/* Values as bytes that say what they hold, for rows that are stored, spilled or sent.
+/* Values as bytes that say what they hold, for those whose type is only known at run time.
  * The format is private to one build of Trotter, and is never kept in a user's files. */
 #pragma once
 

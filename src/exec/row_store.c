@@ -244,11 +244,12 @@ Key *keys_of_records(Arena *arena, const char *const *records, size_t count)
 
 size_t records_for_batch(const Run *run, const char *const *records, size_t count)
 {
-    enum { AHEAD = 16 };
+    enum { AHEAD = 24 };
     size_t taken = 0;
     count = MIN(count, run->settings->batch_rows);
     for (size_t bytes = 0; taken < count && bytes < run->settings->piece_bytes; taken++) {
         __builtin_prefetch(records[MIN(taken + AHEAD, count - 1)]);
+__builtin_prefetch(records[MIN(taken + AHEAD, count - 1)] + 64);
         bytes += record_size(records[taken]);
     }
     return taken;

@@ -98,6 +98,10 @@ static Vector *evaluate_choice(Frame *frame, const Expr *expr)
     Vector *test, *branches[2];
     if (!evaluate(frame, expr->args[0], &test))
         return NULL;
+    if (!kind_is_complex(expr->type->kind) && is_cheap(expr->args[1]) && is_cheap(expr->args[2])) {
+        bool ok = evaluate(frame, expr->args[1], &branches[0]) && evaluate(frame, expr->args[2], &branches[1]);
+        return ok ? vector_blend(arena, test, branches[0], branches[1]) : NULL;
+    }
     uint32_t *rows = NEW_ARRAY(arena, uint32_t, frame->count), next = 0;
     uint32_t *sources =
         memset(NEW_ARRAY(arena, uint32_t, frame->count), 0xff, frame->count * sizeof *sources);

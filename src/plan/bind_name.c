@@ -83,7 +83,7 @@ static size_t match_fields(const Type *tuple, const char *name, size_t *index)
     for (int exact = 1; exact >= 0 && !matches; exact--) {
         for (size_t i = 0; i < tuple->field_count; i++) {
             const char *own = tuple->fields[i].name;
-            if (own && (exact ? strcmp(own, name) == 0 : name_has_tail(own, name))) {
+            if (own && (exact ? *own == *name && strcmp(own, name) == 0 : name_has_tail(own, name))) {
                 *index = i;
                 if (exact)
                     return 1;
