@@ -1,0 +1,152 @@
+"""What the engine promises besides rows: messages, whole outputs, laziness and limits."""
+
+import gzip
+import os
+import random
+import subprocess
+
+import pytest
+from conftest import ROOT, SANITIZED, Trotter
+
+
+def test_an_error_shows_its_place_and_the_nearest_name(trotter):
+    assert trotter.error(
+        "a = LOAD 'in' AS (name, age:int);\nb = FOREACH a GENERATE agee;\nDUMP b;"
+    ) == (
+        "script.pig:2:24: error: there is no field named agee here\n"
+        "    b = FOREACH a GENERATE agee;\n"
+        "                           ^~~~\n"
+        "hint: Did you mean age?\n"
+    )
+
+
+@pytest.mark.parametrize("name", ["in", "in.gz"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_note_gives_the_first_line_and_the_count(trotter, name, ending):
+    text = "".join(
+        ("n/a" if i in (7001, 9000) else str(i)) + ending for i in range(1, 10_001)
+    ).encode()
+    trotter.write(name, gzip.compress(text) if name.endswith(".gz") else text)
+    done = trotter.run(f"DUMP (LOAD '{name}' AS (n:int));", "-piece_bytes", "1000")
+    assert len(done.stdout.splitlines()) == 10_000
+    assert f"(2 times; the first follows): 'n/a' in the field n at {name}:7001\n" in done.stderr
+
+
+def test_fields_and_rows_that_are_not_needed_are_not_parsed(trotter):
+    trotter.write("in", "1\tbad\tbad\n2\t5\tbad\n")
+    script = (
+        "a = LOAD 'in' AS (x:int, y:int, z:int); DUMP (FOREACH (FILTER a BY x == 2) GENERATE y);"
+    )
+    assert trotter.lines(script, "-strict") == ["(5)"]
+    assert "'bad'" in trotter.error(script, "-strict", "-t", "All")
+
+
+def test_stores_share_one_scan(trotter):
+    script = """a = LOAD '/dev/stdin' AS (n:int);
+        total = FOREACH (GROUP a ALL) GENERATE SUM(a.n) AS n;
+        STORE (FOREACH a GENERATE total.n - n) INTO 'rest';
+        STORE a INTO 'copy';"""
+    trotter.lines(script, stdin=None, input="1\n2\n")  # A pipe can be read only once.
+    assert (trotter.stored("rest"), trotter.stored("copy")) == (["2", "1"], ["1", "2"])
+
+
+def test_a_failed_store_leaves_nothing_and_spares_the_others(trotter):
+    trotter.write("in", "".join(f"{i}\n" for i in range(50_000, -1, -1)))
+    done = trotter.run(
+        "a = LOAD 'in' AS (n:int); STORE (FOREACH a GENERATE 7 % n) INTO 'bad'; STORE a INTO 'good';"
+    )
+    assert done.returncode == 3 and "Nothing was stored in 'bad'" in done.stderr
+    assert sorted(os.listdir(trotter.folder)) == ["good", "in", "script.pig"]
+    assert len(trotter.stored("good")) == 50_001
+
+
+def test_a_killed_store_shows_nothing_and_the_next_run_cleans_up(trotter):
+    trotter.write("script.pig", "STORE (LOAD '/dev/stdin') INTO 'out';")
+    with subprocess.Popen(
+        [trotter.command, "script.pig"], cwd=trotter.folder, stdin=subprocess.PIPE
+    ) as run:
+        run.stdin.write(b"a row\n" * 500_000)
+        run.stdin.flush()
+        run.kill()
+    assert len(os.listdir(trotter.folder)) == 2 and not (trotter.folder / "out").exists()
+    trotter.lines("STORE (LOAD '/dev/stdin') INTO 'out';")
+    assert sorted(os.listdir(trotter.folder)) == ["out", "script.pig"]
+
+
+def test_a_limit_stops_reading(trotter):
+    with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
+        assert (
+            trotter.lines("DUMP (LIMIT (LOAD '/dev/stdin') 2);", stdin=endless.stdout)
+            == ["(y)"] * 2
+        )
+
+
+def test_a_full_standard_output_is_an_error_and_a_closed_one_is_not(trotter):
+    trotter.write("in", "a\n")
+    with open("/dev/full", "w") as full:
+        assert "No space left" in trotter.error("DUMP (LOAD 'in');", stdout=full)
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    done = trotter.run("DUMP (LOAD 'in');", stdout=write_end)
+    os.close(write_end)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_line_of_50_mb(trotter):
+    trotter.write("in", "a\t1\n" + "x" * 50_000_000 + "\t2\nb\t3")
+    script = "DUMP (FOREACH (ORDER (LOAD 'in' AS (s:chararray, n:int)) BY s) GENERATE n);"
+    assert trotter.lines(script, "-memory", "10m") == ["(1)", "(3)", "(2)"]
+
+
+def test_wide_and_long_scripts(trotter):
+    names = [f"f{i}" for i in range(10_000)]
+    trotter.write("in", "\t".join(map(str, range(10_000))) + "\n")
+    script = f"a = LOAD 'in' AS ({', '.join(name + ':int' for name in names)});\n"
+    script += f"a = FILTER a BY {' OR '.join(f'f9999 == {i}' for i in range(5000, 10_000))};\n"
+    script += f"a = FOREACH a GENERATE {' + '.join(names[:5000])} AS n;\n"
+    script += "a = FOREACH a GENERATE n + 1 AS n; a = FILTER a BY n > 0;\n" * 2000
+    assert trotter.lines(script + "DUMP a;") == [f"({sum(range(5000)) + 2000})"]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "GENERATE " + "(" * 5000 + "n" + ")" * 5000,
+        "GENERATE " + "n + " * 50_000 + "n",
+        "GENERATE n AS t:" + "(" * 5000 + "int" + ")" * 5000,
+        "{ " + "n = n + n; " * 100 + "GENERATE n; }",
+    ],
+    ids=["brackets", "chain", "type", "doubling"],
+)
+def test_what_is_past_a_limit_is_refused(trotter, item):
+    assert "limit of" in trotter.error(f"DUMP (FOREACH (LOAD 'in' AS (n:int)) {item});")
+
+
+def test_damaged_scripts_never_crash(tmp_path):
+    """Cuts and splices the scripts of the core cases."""
+    areas = [
+        "casts",
+        "expressions",
+        "flatten",
+        "nested",
+        "group",
+        "join",
+        "cube",
+        "schemas",
+        "scalars",
+    ]
+    cases = [
+        p for area in areas for p in sorted((ROOT / "tests/conformance/cases" / area).iterdir())
+    ]
+    scripts = [p.read_text().split("=== script\n")[1].split("\n===")[0].split(" ") for p in cases]
+    (tmp_path / "data").symlink_to(ROOT / "tests/conformance/data")
+    trotter, draw = Trotter(tmp_path, SANITIZED), random.Random(int(os.environ.get("SEED", 1)))
+    trotter.write("in.tsv", "1\t(2,a)\t{(3)}\n\t\t\n")
+    for _ in range(int(os.environ.get("ROUNDS", 600))):
+        words = list(draw.choice(scripts))
+        at = draw.randrange(len(words))
+        words[at : at + draw.randrange(2)] = draw.choices(
+            draw.choice([words, *scripts[:1], draw.choice(scripts)]), k=draw.randrange(2)
+        )
+        done = trotter.run(" ".join(words))
+        assert 0 <= done.returncode < 126, " ".join(words) + done.stderr
