@@ -25,6 +25,18 @@ typedef struct {
     double position;        /* how far through the source that piece is, from 0 up to 1 */
 } THREAD_ALIGNED Worker;
 
+/* `index` counts from 0. */
+typedef bool Work(void *job, Worker *worker, size_t index);
+
+typedef struct {
+    size_t count;
+    Work *produce;
+    void *job;
+    /* If given, decides when the pieces end, and `count` is only a guess. One thread at a time. */
+    bool (*claim)(void *job, Worker *worker, bool *claimed);
+    size_t round, round_count; /* for a source that gives its rows in several calls */
+} Pieces;
+
 /* On failure, each function fills in the worker's error and returns false. All are optional. */
 typedef struct {
     size_t size; /* of a struct that starts with an Operator, and is zeroed */
@@ -38,6 +50,9 @@ typedef struct {
     bool (*produce)(Operator *op, Worker *worker); /* the stage of a source */
     /* Once, when the operator has nothing more to do, even if it was never opened. */
     void (*release)(Operator *op);
+    /* For rows that it gets from elsewhere while its input flows. Before each piece of the stage's
+     * source, its claim is asked for one of these, and may wait, to hold the source back. */
+    Pieces (*own_pieces)(Operator *op);
 } OperatorClass;
 
 struct Operator {
@@ -76,22 +91,18 @@ void operator_satisfy(Operator *op);
 /* Waits until all earlier pieces have ended. */
 void worker_await_turn(Run *run, Worker *worker);
 
-/* `index` counts from 0. */
-typedef bool Work(void *job, Worker *worker, size_t index);
-
-typedef struct {
-    size_t count;
-    Work *produce;
-    void *job;
-    /* If given, decides when the pieces end, and `count` is only a guess. One thread at a time. */
-    bool (*claim)(void *job, Worker *worker, bool *claimed);
-    size_t round, round_count; /* for a source that gives its rows in several calls */
-} Pieces;
-
 /* Both record any failure as the operator's, and return whether it is still wanted. */
 bool run_pieces(Operator *source, Pieces pieces);
 /* For work that emits nothing. */
 bool run_tasks(Operator *op, size_t count, Work *work, void *job);
+
+/* Which of `count` equal stretches a worker's position lies in. */
+static inline size_t part_at(double position, size_t count)
+{
+    return MIN((size_t)(position * (double)count + 1e-9), count - 1);
+}
+/* The folder that a STORE is writing; NULL if it has none. */
+Draft *store_draft(const Operator *store);
 
 /* How many rows a source should put in a piece, so that each part of a STORE gets some. */
 size_t rows_for_piece(const Operator *source, size_t row_count);
@@ -102,4 +113,4 @@ Key *evaluate_order(Worker *worker, Ordering order, Vector *rows);
 
 extern const OperatorClass scan_operator, project_operator, filter_operator, unnest_operator,
     union_operator, limit_operator, top_operator, join_operator, group_operator, aggregate_operator,
-    sort_operator, buffer_operator, scalar_operator, store_operator;
+    sort_operator, buffer_operator, scalar_operator, store_operator, stream_operator;

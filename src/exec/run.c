@@ -11,6 +11,7 @@ static const OperatorClass *const classes[] = {
     [NODE_GROUP] = &group_operator,   [NODE_AGGREGATE] = &aggregate_operator,
     [NODE_SORT] = &sort_operator,     [NODE_BUFFER] = &buffer_operator,
     [NODE_SCALAR] = &scalar_operator, [NODE_STORE] = &store_operator,
+    [NODE_STREAM] = &stream_operator,
 };
 
 static Operator *operator_of(const Run *run, const Node *node) { return run->operators[node->id]; }
@@ -102,22 +103,43 @@ void worker_await_turn(Run *run, Worker *worker)
 typedef struct {
     Operator *source;
     Pieces pieces;
+    size_t index; /* of the next piece, or in a thread's copy, of the one that it claimed */
 } PieceRun;
 
-static bool claim_piece(const PieceRun *job, Worker *worker)
+static bool try_claim(const PieceRun *job, Worker *worker)
 {
-    Run *run = job->source->run;
     const Pieces *pieces = &job->pieces;
-    pthread_mutex_lock(&run->claim_lock);
-    size_t index = run->next_piece - run->first_piece;
-    bool claimed = job->source->wanted && (pieces->claim || index < pieces->count);
+    bool claimed = job->source->wanted && (pieces->claim || job->index < pieces->count);
     if (claimed && pieces->claim && !pieces->claim(pieces->job, worker, &claimed)) {
         fail(job->source, worker);
         claimed = false;
     }
+    return claimed;
+}
+
+/* The operators furthest from the source go first, so that rows leave before more come in. */
+static bool claim_piece(PieceRun *stage_job, Worker *worker, PieceRun *job)
+{
+    Run *run = stage_job->source->run;
+    bool claimed = false;
+    pthread_mutex_lock(&run->claim_lock);
+    for (size_t i = run->stage->reached.count; i-- && !claimed;) {
+        Operator *op = run->operators[run->stage->reached.items[i]];
+        if (op->class->own_pieces && op->wanted) {
+            *job = (PieceRun){op, op->class->own_pieces(op)};
+            claimed = try_claim(job, worker);
+        }
+    }
+    if (!claimed) {
+        *job = *stage_job;
+        claimed = try_claim(job, worker);
+        stage_job->index += claimed;
+    }
     if (claimed)
         worker->piece = worker->context.piece = run->next_piece++;
     pthread_mutex_unlock(&run->claim_lock);
+    const Pieces *pieces = &job->pieces;
+    size_t index = job->index;
     worker->position =
         ((double)pieces->round + (double)index / (double)MAX(pieces->count, index + 1)) /
         (double)MAX(pieces->round_count, 1);
@@ -140,14 +162,13 @@ static void end_piece(Run *run, Worker *worker)
 
 static void work_on_pieces(void *state, size_t task, size_t thread)
 {
-    const PieceRun *job = state;
-    Run *run = job->source->run;
+    Run *run = ((PieceRun *)state)->source->run;
     Worker *worker = &run->workers[thread];
     ArenaMark mark = arena_mark(&worker->arena);
-    while (claim_piece(job, worker)) {
-        enter(job->source, worker);
-        if (!job->pieces.produce(job->pieces.job, worker, worker->piece - run->first_piece))
-            fail(job->source, worker);
+    for (PieceRun job; claim_piece(state, worker, &job);) {
+        enter(job.source, worker);
+        if (!job.pieces.produce(job.pieces.job, worker, job.index))
+            fail(job.source, worker);
         end_piece(run, worker);
         arena_rewind(&worker->arena, mark);
     }

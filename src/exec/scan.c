@@ -1,17 +1,10 @@
 /* LOAD. Each condition gets the fields that it reads, for the rows that the ones before it kept;
  * the other fields are built last, for the rows that are left. */
+#include "exec/scan.h"
+
 #include "data/cast.h"
 #include "data/nested.h"
-#include "exec/operator.h"
 #include "expr/evaluate.h"
-
-typedef struct {
-    Operator op;
-    const Loader *loader;
-    void *state;
-    Demand **condition_demands;
-    size_t width; /* of the rows as they are held */
-} Scan;
 
 /* A batch while it is being filtered. */
 typedef struct {
@@ -61,7 +54,7 @@ static bool apply_condition(const Scan *scan, Context *context, Partial *batch, 
     return true;
 }
 
-static bool read_piece(void *state, Worker *worker, size_t index)
+bool scan_read_piece(void *state, Worker *worker, size_t index)
 {
     Scan *scan = state;
     const Node *node = scan->op.node;
@@ -92,22 +85,26 @@ static bool claim_piece(void *state, Worker *worker, bool *claimed)
     return scan->loader->claim(scan->state, &worker->context, claimed);
 }
 
-static bool produce_rows(Operator *op, Worker *worker)
+size_t scan_open(Scan *scan, Arena *arena)
 {
-    Scan *scan = (Scan *)op;
-    const Node *node = op->node;
-    Arena arena = {0};
+    const Node *node = scan->op.node;
     scan->loader = node->format->loader;
     scan->width = MAX(node->type->field_count, node->demand->fields.count);
-    scan->condition_demands = NEW_ARRAY(&arena, Demand *, node->conditions.count);
+    scan->condition_demands = NEW_ARRAY(arena, Demand *, node->conditions.count);
     for (size_t i = 0; i < node->conditions.count; i++) {
-        expr_demand(&arena, node->conditions.items[i], &demand_whole,
-                    scan->condition_demands[i] = NEW(&arena, Demand));
+        expr_demand(arena, node->conditions.items[i], &demand_whole,
+                    scan->condition_demands[i] = NEW(arena, Demand));
         scan->width = MAX(scan->width, scan->condition_demands[i]->fields.count);
     }
     size_t piece_count;
-    scan->state = scan->loader->open(&node->setup, &node->files, &arena, &piece_count);
-    run_pieces(op, (Pieces){piece_count, read_piece, scan, claim_piece});
+    scan->state = scan->loader->open(&node->setup, &node->files, arena, &piece_count);
+    return piece_count;
+}
+
+static bool produce_rows(Operator *op, Worker *worker)
+{
+    Arena arena = {0};
+    run_pieces(op, (Pieces){scan_open((Scan *)op, &arena), scan_read_piece, op, claim_piece});
     arena_free(&arena);
     return true;
 }

@@ -85,8 +85,12 @@ bool sequencer_appended(Sequencer *sequencer, Worker *worker)
     return deliver(sequencer, slot, &worker->error);
 }
 
-bool sequencer_end_piece(Sequencer *sequencer, Worker *worker)
+bool sequencer_end_piece(Sequencer *sequencer, Worker *worker, bool keeps_bytes)
 {
+    if (!sequencer)
+        return true;
+    if (!keeps_bytes)
+        sequencer_buffer(sequencer, worker)->size = 0;
     Slot *slot = seal(sequencer, worker);
     bool ok = true;
     await_distance(sequencer, worker->piece, sequencer->parked_count);

@@ -24,6 +24,6 @@ Sequencer *sequencer_new(Run *run, Delivery delivery);
 Buffer *sequencer_buffer(Sequencer *sequencer, const Worker *worker);
 /* After appending. */
 MUST_USE bool sequencer_appended(Sequencer *sequencer, Worker *worker);
-/* For every piece of the stage, even one without bytes. */
-MUST_USE bool sequencer_end_piece(Sequencer *sequencer, Worker *worker);
+/* For every piece of the stage, even one without bytes. `sequencer` may be NULL. */
+MUST_USE bool sequencer_end_piece(Sequencer *sequencer, Worker *worker, bool keeps_bytes);
 void sequencer_release(Sequencer *sequencer);

@@ -52,11 +52,8 @@ static bool write_part(Store *store, size_t part, Str bytes, Error *error)
 static bool write_bytes(void *sink, Str bytes, double position, Error *error)
 {
     Store *store = sink;
-    size_t part_count = store->op.node->parallel;
     if (store->draft)
-        return write_part(store,
-                          MIN((size_t)(position * (double)part_count + 1e-9), part_count - 1),
-                          bytes, error);
+        return write_part(store, part_at(position, store->op.node->parallel), bytes, error);
     if (store->op.outcome.reader_left || file_write(STDOUT_FILENO, "standard output", bytes, error))
         return true;
     if (errno != EPIPE)
@@ -92,10 +89,7 @@ static bool encode_rows(Operator *op, Worker *worker, size_t input, Vector *rows
 
 static bool end_piece(Operator *op, Worker *worker)
 {
-    Sequencer *sequencer = ((Store *)op)->sequencer;
-    if (sequencer && !op->wanted)
-        sequencer_buffer(sequencer, worker)->size = 0;
-    return !sequencer || sequencer_end_piece(sequencer, worker);
+    return sequencer_end_piece(((Store *)op)->sequencer, worker, op->wanted);
 }
 
 static bool publish(Operator *op, Worker *worker, size_t input)
@@ -119,6 +113,8 @@ static bool publish(Operator *op, Worker *worker, size_t input)
            draft_add_file(store->draft, "_SUCCESS", STR_EMPTY, error) &&
            draft_publish(store->draft, node->setup.overwrite, error);
 }
+
+Draft *store_draft(const Operator *store) { return ((const Store *)store)->draft; }
 
 static void release_store(Operator *op)
 {

@@ -51,6 +51,14 @@ bool delimited_claim(void *state, Context *context, bool *claimed)
     return lines_claim(scan->lines, context, claimed);
 }
 
+void delimited_offer(void *state, Context *context, Buffer *text, const InputFile *source,
+                     uint64_t lines_before)
+{
+    Scan *scan = state;
+    scan->readers[context->thread].is_read = false;
+    lines_offer(scan->lines, context, text, source, lines_before);
+}
+
 static Str piece_text(const Reader *reader)
 {
     return (Str){reader->piece.text, reader->piece.size};
@@ -162,3 +170,7 @@ Vector *delimited_rows(void *state, Context *context, const uint32_t *rows, size
     tuples->children[0] = fields;
     return reader->is_utf8 || note_foreign_bytes(context, fields) ? tuples : NULL;
 }
+
+const Format pig_streaming = {
+    "PigStreaming",
+    &(const Loader){NULL, delimited_open, NULL, delimited_next, delimited_column, delimited_rows}};

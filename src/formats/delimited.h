@@ -9,11 +9,17 @@ typedef struct {
     const char *encoding; /* may be NULL */
 } DelimitedOptions;
 
+/* Reads what delimited_offer() hands it, and no files. */
+extern const Format pig_streaming;
+
 /* Gives the rows no schema unless AS did. */
 void delimited_prepare(FormatSetup *setup);
 void *delimited_open(const FormatSetup *setup, const InputFiles *files, Arena *arena,
                      size_t *piece_count);
 bool delimited_claim(void *state, Context *context, bool *claimed);
+/* In place of a claim; see lines_offer(). */
+void delimited_offer(void *state, Context *context, Buffer *text, const InputFile *source,
+                     uint64_t lines_before);
 bool delimited_next(void *state, Context *context, size_t *row_count);
 Vector *delimited_column(void *state, Context *context, size_t field, const uint32_t *rows,
                          size_t count);

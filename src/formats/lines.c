@@ -109,6 +109,13 @@ static bool start_file(Lines *lines, Reader *reader, Error *error)
 /* Whether a line starts at `c`, which must not be past the last byte that has been read. */
 static bool starts_line(const char *c) { return c[-1] == '\n' || (c[-1] == '\r' && *c != '\n'); }
 
+size_t lines_whole_size(Str text)
+{
+    while (--text.size && !starts_line(str_end(text)))
+        continue;
+    return text.size;
+}
+
 static bool claim_from_stream(Lines *lines, Reader *reader, Error *error)
 {
     Buffer *buffer = &reader->buffer;
@@ -128,8 +135,7 @@ static bool claim_from_stream(Lines *lines, Reader *reader, Error *error)
             lines->file = NULL;
             break;
         }
-        while (--whole && !starts_line(buffer->data + whole))
-            continue;
+        whole = lines_whole_size(buffer_str(buffer));
     }
     lines->unfinished.size = 0;
     buffer_add_str(&lines->unfinished, str_from(buffer_str(buffer), whole));
@@ -159,6 +165,15 @@ bool lines_claim(Lines *lines, Context *context, bool *claimed)
     if (reader->end == lines->file->size)
         lines->file = NULL;
     return true;
+}
+
+void lines_offer(Lines *lines, Context *context, Buffer *text, const InputFile *source,
+                 uint64_t lines_before)
+{
+    Reader *reader = &lines->readers[context->thread];
+    Buffer used = reader->buffer;
+    *reader = (Reader){*text, source, .is_streamed = true, .lines_before = lines_before};
+    *text = used;
 }
 
 /* The part of a plain file that is in a reader's buffer. */

@@ -23,6 +23,11 @@ Lines *lines_open(Arena *arena, const InputFiles *files, const char *encoding,
                   const Settings *settings, size_t *piece_count);
 /* As a Loader's claim. */
 MUST_USE bool lines_claim(Lines *lines, Context *context, bool *claimed);
+/* Makes whole lines from elsewhere this thread's piece, and leaves a used buffer in `text`. */
+void lines_offer(Lines *lines, Context *context, Buffer *text, const InputFile *source,
+                 uint64_t lines_before);
+/* The size of the lines that have surely ended in `text`, which is not empty and will go on. */
+size_t lines_whole_size(Str text);
 /* Reads the piece that this thread claimed, and sets the context's origin to it. */
 MUST_USE bool lines_read(Lines *lines, Context *context, LinePiece *piece);
 /* Turns CRLF and CR into LF. */

@@ -59,12 +59,18 @@ static bool make_folder(Draft *draft, Error *error)
     for (unsigned attempt = 0;; attempt++) {
         const char *folder = arena_printf(arena, "%s%s%d-%u", parent, prefix, getpid(), attempt);
         if (mkdir(folder, 0777) == 0) {
-            draft->folder = folder;
+            /* Another run may have taken it for abandoned before we could lock it. */
             draft->lock = lock_folder(folder);
-            return true;
-        }
-        if (errno != EEXIST)
+            if ((draft->lock >= 0 || errno != EWOULDBLOCK) && path_exists(folder)) {
+                draft->folder = folder;
+                return true;
+            }
+            if (draft->lock >= 0)
+                close(draft->lock);
+            draft->lock = -1;
+        } else if (errno != EEXIST) {
             return error_system(error, "cannot create '%s'", path_shown(draft->target));
+        }
     }
 }
 
@@ -77,6 +83,8 @@ Draft *draft_start(const char *target, Error *error)
     draft_free(draft);
     return NULL;
 }
+
+const char *draft_folder(const Draft *draft) { return draft->folder; }
 
 int draft_open_file(Draft *draft, const char *name, Error *error)
 {

@@ -10,6 +10,8 @@ typedef struct Draft Draft;
 
 /* `target` is a resolved path. NULL on failure. */
 MUST_USE Draft *draft_start(const char *target, Error *error);
+/* Where its files are until it is published. */
+const char *draft_folder(const Draft *draft);
 /* Opens a file for appending, making it and its folders if need be. Returns -1 on failure. */
 MUST_USE int draft_open_file(Draft *draft, const char *name, Error *error);
 MUST_USE bool draft_add_file(Draft *draft, const char *name, Str contents, Error *error);

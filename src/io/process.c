@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/eventfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +25,8 @@ struct Process {
     int pipes[PIPE_COUNT]; /* the engine's ends; -1 when closed */
     char *name;
     bool shows_errors;
+    void (*on_errors)(void *listener, Str bytes);
+    void *listener;
     Buffer errors;
 };
 
@@ -81,7 +84,9 @@ Process *process_start(const ProcessOptions *options, Error *error)
     Process *process = g_new(Process, 1);
     *process = (Process){.pipes = {-1, -1, -1, -1},
                          .name = g_strdup(options->name ? options->name : options->arguments[0]),
-                         .shows_errors = options->shows_errors};
+                         .shows_errors = options->shows_errors,
+                         .on_errors = options->on_errors,
+                         .listener = options->listener};
     int child_ends[PIPE_COUNT] = {-1, -1, -1, -1}, failure = 0;
     for (int i = 0; i < PIPE_COUNT && !failure; i++) {
         int ends[2] = {-1, -1};
@@ -121,6 +126,8 @@ static void read_errors(Process *process)
     Buffer *errors = &process->errors;
     const size_t kept = KEPT_ERROR_BYTES;
     for (Str got; (got = read_some(&process->pipes[ERRORS], errors, kept)).size;) {
+        if (process->on_errors)
+            process->on_errors(process->listener, got);
         if (process->shows_errors)
             process->shows_errors = file_write(STDERR_FILENO, "standard error", got, &(Error){0});
         if (errors->size > 2 * kept) {
@@ -130,29 +137,44 @@ static void read_errors(Process *process)
     }
 }
 
-bool process_exchange(Process *process, Str *input, Buffer *output)
+void process_step(Process *process, Str *input, Buffer *output, size_t room, int bell)
 {
     int *pipes = process->pipes;
     if (input->size) {
         ssize_t put = write(pipes[INPUT], input->data, input->size);
         bool refused = put < 0 && errno != EAGAIN && errno != EINTR;
+        if (refused)
+            close_end(&pipes[INPUT]);
         *input = str_from(*input, refused ? input->size : (size_t)MAX(put, 0));
         if (!input->size)
-            return true;
-    } else if (pipes[OUTPUT] < 0) {
-        return false;
+            return;
     }
-    struct pollfd ready[] = {{input->size ? pipes[INPUT] : -1, POLLOUT},
-                             {pipes[OUTPUT], POLLIN},
-                             {pipes[ERRORS], POLLIN}};
+    enum { BELL = ERRORS + 1 };
+    struct pollfd ready[] = {{pipes[INPUT], input->size ? POLLOUT : 0},
+                             {room ? pipes[OUTPUT] : -1, POLLIN},
+                             {pipes[ERRORS], POLLIN},
+                             {bell, POLLIN}};
     poll(ready, LENGTH(ready), -1);
+    if (ready[INPUT].revents & POLLERR)
+        close_end(&pipes[INPUT]);
     if (ready[OUTPUT].revents)
-        read_some(&pipes[OUTPUT], output, READ_BYTES);
+        read_some(&pipes[OUTPUT], output, room);
     if (ready[ERRORS].revents)
         read_errors(process);
+    if (ready[BELL].revents)
+        eventfd_read(bell, &(eventfd_t){0});
+}
+
+bool process_exchange(Process *process, Str *input, Buffer *output)
+{
+    if (!input->size && !process_has_output(process))
+        return false;
+    process_step(process, input, output, READ_BYTES, -1);
     return true;
 }
 
+bool process_takes_input(const Process *process) { return process->pipes[INPUT] >= 0; }
+bool process_has_output(const Process *process) { return process->pipes[OUTPUT] >= 0; }
 void process_close_input(Process *process) { close_end(&process->pipes[INPUT]); }
 
 static Str last_lines(Str text)
@@ -204,12 +226,14 @@ bool process_finish(Process *process, Buffer *output, Error *error)
 
 Str process_errors(const Process *process) { return buffer_str(&process->errors); }
 
+void process_kill(const Process *process) { kill(-process->id, SIGKILL); }
+
 void process_free(Process *process)
 {
     if (!process)
         return;
     if (process->id) { /* Until it is waited for, no other group can have its id. */
-        kill(-process->id, SIGKILL);
+        process_kill(process);
         while (waitpid(process->id, NULL, 0) < 0 && errno == EINTR)
             continue;
     }

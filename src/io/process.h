@@ -14,6 +14,8 @@ typedef struct {
     const char *directory;          /* NULL for the engine's own */
     const char *const *environment; /* NAME=value, added to the engine's; NULL, or ends with it */
     bool shows_errors;              /* its standard error is also copied to the engine's */
+    void (*on_errors)(void *listener, Str bytes); /* optional: is given all its standard error */
+    void *listener;
 } ProcessOptions;
 
 typedef struct Process Process;
@@ -24,12 +26,19 @@ Process *process_start(const ProcessOptions *options, Error *error);
  * end of `output`. Input is dropped once the child stops reading. Returns false when nothing more
  * can move: the input is used up and the output has ended. */
 bool process_exchange(Process *process, Str *input, Buffer *output);
+/* The same, but reads at most `room` bytes, which may be none. It also returns when the child stops
+ * reading, and when the eventfd `bell` is rung, which it then resets; -1 stands for no bell. */
+void process_step(Process *process, Str *input, Buffer *output, size_t room, int bell);
+bool process_takes_input(const Process *process);
+bool process_has_output(const Process *process);
 void process_close_input(Process *process);
 /* Closes the input, adds the rest of the output, and waits for the end. Unless the status is 0,
  * fails with how it ended, and with its last lines of standard error as the hint. */
 MUST_USE bool process_finish(Process *process, Buffer *output, Error *error);
 /* What it has written to standard error; of much, only the start and the end. */
 Str process_errors(const Process *process);
+/* The one call that another thread may make meanwhile. */
+void process_kill(const Process *process);
 void process_free(Process *process);
 
 /* Start to free in one call. `errors`, unless NULL, receives process_errors(). */

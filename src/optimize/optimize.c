@@ -177,4 +177,5 @@ void optimize(RunPlan *plan, unsigned rules_off)
     for (size_t i = 0; i < plan->nodes.count; i++)
         if (!plan->nodes.items[i]->demand)
             plan->nodes.items[i]->demand = CLONE(plan->graph.arena, &demand_whole);
+    order_groups_for_streams(plan);
 }

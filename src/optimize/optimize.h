@@ -32,6 +32,9 @@ void run_plan_link(RunPlan *plan);
 /* Puts `between`, whose input is that of the consumer, in front of the consumer. */
 void run_plan_insert(RunPlan *plan, Consumer consumer, Node *between);
 
+/* After the rules, whichever of them ran. */
+void order_groups_for_streams(RunPlan *plan);
+
 void rule_push_filters(RunPlan *plan);
 void rule_top_rows(RunPlan *plan);
 void rule_combine(RunPlan *plan);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "expr/expr.h"
+#include "external/command.h"
 #include "formats/format.h"
 
 typedef enum {
@@ -14,11 +15,12 @@ typedef enum {
     NODE_FILTER,  /* by `expr` */
     NODE_UNNEST,  /* FLATTEN of the bag or map in field `field`, which becomes a tuple */
     NODE_UNION,
-    NODE_LIMIT, /* to `expr`, a long */
-    NODE_TOP,   /* drops some of the rows that cannot be among the first `limit` of their key's, by
-                   `order` */
-    NODE_JOIN,  /* (left row, right row); without keys, every pair */
-    NODE_GROUP, /* (key, a bag for each input) */
+    NODE_LIMIT,  /* to `expr`, a long */
+    NODE_TOP,    /* drops some of the rows that cannot be among the first `limit` of their key's, by
+                    `order` */
+    NODE_STREAM, /* through `command`, whose output is read with `format` */
+    NODE_JOIN,   /* (left row, right row); without keys, every pair */
+    NODE_GROUP,  /* (key, a bag for each input) */
     NODE_AGGREGATE, /* (key, each of `aggregations`) */
     NODE_SORT,      /* by `order`; with a `numbering`, (number, row) */
     NODE_BUFFER,    /* holds all rows before it gives any; with a `numbering`, (number, row) */
@@ -77,6 +79,7 @@ struct Node {
     bool has_fixed_side; /* the script chose it */
     const Format *format;
     FormatSetup setup;
+    const StreamCommand *command;
     InputFiles files; /* of a LOAD, once they are listed */
 
     bool shuffled;   /* Pig would have these rows in a reducer */

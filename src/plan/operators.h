@@ -15,6 +15,7 @@ typedef struct {
 Node *plan_group(Operands *operands);
 Node *plan_join(Operands *operands); /* and CROSS */
 Node *plan_cube(Operands *operands);
+Node *plan_stream(Operands *operands);
 Node *plan_union(Operands *operands);
 Node *plan_select(Operands *operands);
 

@@ -24,7 +24,7 @@ AstFunction planner_find_function(const Planner *planner, AstFunction function)
 {
     for (size_t i = planner->definitions.count; i--;) {
         AstFunction defined = planner->definitions.items[i].function;
-        if (strcmp(planner->definitions.items[i].name, function.name) == 0)
+        if (defined.name && strcmp(planner->definitions.items[i].name, function.name) == 0)
             return (AstFunction){function.span, defined.name,
                                  function.options.count ? function.options : defined.options};
     }
@@ -168,6 +168,7 @@ static Node *plan_operator(Operands *operands)
     case RELATION_DISTINCT: return plan_distinct(operands);
     case RELATION_SAMPLE: return plan_sample(operands);
     case RELATION_SELECT: return plan_select(operands);
+    case RELATION_STREAM: return plan_stream(operands);
     case RELATION_CUBE: return plan_cube(operands);
     default: return plan_sort(operands);
     }
@@ -271,7 +272,7 @@ bool plan_statement(Planner *planner, const Statement *statement, Error *error)
 {
     if (statement->kind == STATEMENT_DEFINE) {
         LIST_ADD(planner->graph.arena, planner->definitions,
-                 (Definition){statement->name, statement->function});
+                 (Definition){statement->name, statement->function, statement->program});
         return true;
     }
     Alias input;

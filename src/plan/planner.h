@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     const char *name;
     AstFunction function;
+    const AstProgram *program; /* instead, for STREAM */
 } Definition;
 
 /* Start with the first four members set, and the rest zeroed. */

@@ -20,7 +20,7 @@ typedef LIST(Stage) Stages;
 Stages stages_of(RunPlan *plan);
 
 /* Whether the node gives rows in a stage of its own, once its inputs have ended. A join does, for
- * the rows of its table that found no partner. */
+ * the rows of its table that found no partner, and a STREAM for what its command writes last. */
 bool node_is_source(const Node *node);
 /* Whether rows that enter by this input may leave the node in the same stage. */
 bool node_streams(Consumer consumer);

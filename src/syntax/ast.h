@@ -72,6 +72,25 @@ typedef struct {
     Strings options;
 } AstFunction;
 
+/* Where a streaming command gets or leaves rows. */
+typedef struct {
+    Span span;
+    const char *file; /* NULL for stdin or stdout */
+    AstFunction format;
+} AstChannel;
+
+typedef LIST(AstChannel) AstChannels;
+
+/* A streaming command, with the clauses of its DEFINE. */
+typedef struct {
+    Span span;
+    const char *text;
+    AstChannels inputs, outputs;
+    Strings shipped, cached;
+    const char *log_folder; /* NULL without STDERR */
+    size_t log_limit;
+} AstProgram;
+
 typedef struct {
     AstExpr *expr;
     bool flatten;
@@ -106,6 +125,7 @@ typedef enum {
     RELATION_SAMPLE,
     RELATION_RANK,
     RELATION_CUBE,
+    RELATION_STREAM, /* through `program`, or the one that is defined as `name` */
     RELATION_SELECT,
 } RelationKind;
 
@@ -145,6 +165,7 @@ struct AstRelation {
     const char *name; /* an alias; LOAD's location; the strategy after USING */
     AstExpr *expr;    /* a condition, count or share */
     AstFunction loader;
+    const AstProgram *program;
     const Type *schema;
     LIST(AstBinding) block;
     LIST(AstItem) items;
@@ -180,5 +201,6 @@ typedef struct {
     AstExpr *condition;
     const char *text; /* STORE's location; ASSERT's message, or NULL */
     AstFunction function;
+    const AstProgram *program; /* what DEFINE names, if it is no function */
     LIST(AstBranch) branches;
 } Statement;

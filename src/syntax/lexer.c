@@ -196,10 +196,15 @@ static const char *unescape(const char *c, const char *end, char **to)
     return c + 6;
 }
 
-bool token_unquote(Arena *arena, Token token, Str *text, Error *error)
+Str token_quoted(Token token)
 {
     size_t quote_size = (uint8_t)token.text.data[0] < 0x80 ? 1 : strlen("\u2018");
-    const char *c = token.text.data + quote_size, *end = str_end(token.text) - quote_size;
+    return str_between(token.text.data + quote_size, str_end(token.text) - quote_size);
+}
+
+bool token_unquote(Arena *arena, Token token, Str *text, Error *error)
+{
+    const char *c = token_quoted(token).data, *end = str_end(token_quoted(token));
     char *start = arena_allocate(arena, token.text.size), *to = start;
     while (c < end) {
         if (starts(c, "\\\"") && *end == '"') {

@@ -39,5 +39,7 @@ Token token_in_double_quotes(Token token);
 /* Whether it is this symbol, or this word in any case. */
 bool token_is(Token token, const char *spelling);
 bool token_is_reserved(Token token);
+/* The text between the quotes of a string or command. */
+Str token_quoted(Token token);
 /* What a string or command stands for. It ends in a zero byte. */
 MUST_USE bool token_unquote(Arena *arena, Token token, Str *text, Error *error);

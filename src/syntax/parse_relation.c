@@ -235,6 +235,11 @@ static bool parse_cube(Clause clause)
 
 static bool parse_query(Clause clause) { return parse_select(clause.parser, clause.relation); }
 
+static bool parse_stream(Clause clause)
+{
+    return add_input(clause) && parse_through(clause.parser, clause.relation);
+}
+
 static const struct {
     const char *keyword;
     RelationKind kind;
@@ -255,6 +260,7 @@ static const struct {
     {"SAMPLE", RELATION_SAMPLE, parse_amount, false},
     {"RANK", RELATION_RANK, parse_rank, false},
     {"CUBE", RELATION_CUBE, parse_cube, false},
+    {"STREAM", RELATION_STREAM, parse_stream, false},
     {"SELECT", RELATION_SELECT, parse_query, false},
 };
 

@@ -64,8 +64,11 @@ static bool parse_shown(Parser *parser, Statement *statement)
 
 static bool parse_define(Parser *parser, Statement *define)
 {
-    return (define->name = parse_name(parser, "a name")) &&
-           parse_function(parser, &define->function) && parse_end(parser);
+    if (!(define->name = parse_name(parser, "a name")))
+        return false;
+    if (parser_at_program(parser))
+        return (define->program = parse_program(parser)) && parse_end(parser);
+    return parse_function(parser, &define->function) && parse_end(parser);
 }
 
 static bool parse_assigned(Parser *parser, Statement *assign)

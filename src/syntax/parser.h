@@ -72,6 +72,11 @@ MUST_USE bool parse_arguments(Parser *parser, AstExprs *list);
 AstExpr *parse_projection(Parser *parser);
 AstExpr *parse_literal(Parser *parser);
 
+/* A streaming command: with the clauses of a DEFINE, and after the input of a STREAM. */
+bool parser_at_program(const Parser *parser);
+AstProgram *parse_program(Parser *parser);
+MUST_USE bool parse_through(Parser *parser, AstRelation *stream);
+
 /* An operator, such as FILTER ..., or an alias. */
 AstRelation *parse_relation(Parser *parser);
 /* An alias, or an operator in parentheses. */
