@@ -3,11 +3,11 @@
 
 #include "base/common.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
+#ifdef __SSSE3__
+#include <tmmintrin.h>
 #else
 #define SIMDE_ENABLE_NATIVE_ALIASES
-#include <simde/x86/sse2.h>
+#include <simde/x86/ssse3.h>
 #endif
 
 static ALWAYS_INLINE __m128i simd_load(const void *from) { return _mm_loadu_si128(from); }

@@ -47,6 +47,19 @@ Str text_join(Arena *arena, const Str *parts, size_t count);
 
 #define NOT_FOUND SIZE_MAX
 
+/* Bit i tells whether `wanted` might stand at text[at + i], by its first and last bytes. */
+static ALWAYS_INLINE uint64_t find_candidates(Str text, size_t at, Str wanted)
+{
+    size_t last = wanted.size - 1;
+    uint64_t hits = simd_match64(text.data + at, wanted.data[0]) & low_bits(text.size - last - at);
+    return last ? hits & simd_match64(text.data + at + last, wanted.data[last]) : hits;
+}
+
+static ALWAYS_INLINE bool is_true_candidate(Str text, size_t at, Str wanted)
+{
+    return wanted.size < 3 || str_compare((Str){text.data + at, wanted.size}, wanted) == 0;
+}
+
 /* The first offset, from `from` on, at which `wanted` stands. */
 static ALWAYS_INLINE size_t text_find(Str text, size_t from, Str wanted)
 {
@@ -54,20 +67,27 @@ static ALWAYS_INLINE size_t text_find(Str text, size_t from, Str wanted)
         return NOT_FOUND;
     if (!wanted.size)
         return from;
-    size_t last = wanted.size - 1, end = text.size - last;
-    if (UNLIKELY(last > 32)) { /* Comparing at each candidate could take quadratic time. */
+    if (UNLIKELY(wanted.size > 32)) { /* Comparing at each candidate could take quadratic time. */
         const char *found = memmem(text.data + from, text.size - from, wanted.data, wanted.size);
         return found ? (size_t)(found - text.data) : NOT_FOUND;
     }
-    for (size_t at = from; at < end; at += 64) {
-        uint64_t hits = simd_match64(text.data + at, wanted.data[0]) & low_bits(end - at);
-        if (last)
-            hits &= simd_match64(text.data + at + last, wanted.data[last]);
-        for (; hits; hits &= hits - 1) {
-            size_t found = at + lowest_bit(hits);
-            if (last < 2 ||
-                str_compare((Str){text.data + found, last}, (Str){wanted.data, last}) == 0)
-                return found;
+    for (size_t at = from; at + wanted.size <= text.size; at += 64)
+        for (uint64_t hits = find_candidates(text, at, wanted); hits; hits &= hits - 1)
+            if (is_true_candidate(text, at + lowest_bit(hits), wanted))
+                return at + lowest_bit(hits);
+    return NOT_FOUND;
+}
+
+static ALWAYS_INLINE size_t text_find_last(Str text, Str wanted)
+{
+    if (!wanted.size || wanted.size > text.size)
+        return wanted.size ? NOT_FOUND : text.size;
+    for (size_t block = (text.size - wanted.size) / 64 + 1; block--;) {
+        for (uint64_t hits = find_candidates(text, 64 * block, wanted); hits;) {
+            unsigned last = bit_width(hits) - 1;
+            if (is_true_candidate(text, 64 * block + last, wanted))
+                return 64 * block + last;
+            hits &= low_bits(last);
         }
     }
     return NOT_FOUND;

@@ -8,6 +8,7 @@ extern const Function control_functions[];
 extern const Function date_arithmetic_functions[];
 extern const Function datetime_functions[];
 extern const Function dimension_functions[];
+extern const Function digest_functions[];
 extern const Function extreme_functions[];
 extern const Function iso_date_functions[];
 extern const Function letter_case_functions[];
@@ -16,6 +17,7 @@ extern const Function math_functions[];
 extern const Function replacing_functions[];
 extern const Function rounding_functions[];
 extern const Function splitting_functions[];
+extern const Function sprintf_functions[];
 extern const Function substring_functions[];
 extern const Function map_functions[];
 extern const Function quantile_functions[];
@@ -37,6 +39,7 @@ const Function *const builtin_families[] = {
     date_arithmetic_functions,
     datetime_functions,
     dimension_functions,
+    digest_functions,
     extreme_functions,
     iso_date_functions,
     letter_case_functions,
@@ -45,6 +48,7 @@ const Function *const builtin_families[] = {
     replacing_functions,
     rounding_functions,
     splitting_functions,
+    sprintf_functions,
     substring_functions,
     map_functions,
     quantile_functions,

@@ -4,7 +4,7 @@
 
 #include "data/value.h"
 #include "functions/characters.h"
-#include "functions/regex_tree.h"
+#include "functions/regex_steps.h"
 
 #include <glib.h>
 
@@ -26,8 +26,9 @@ struct Regex {
     Str pattern;
     RegexMode mode;
     RegexTree tree;
-    Str literal;       /* all that the pattern matches; `data` is NULL if it is not so simple */
-    Program *programs; /* by whether the text is ASCII */
+    Str literal;        /* all that the pattern matches; `data` is NULL if it is not so simple */
+    const Steps *steps; /* may be NULL */
+    Program *programs;  /* by whether the text is ASCII */
 };
 
 typedef struct {
@@ -109,6 +110,8 @@ static Regex *regex_new(Arena *arena, Str pattern, RegexMode mode, Error *error)
     Buffer literal = {0};
     if (add_literal(&literal, regex->tree.root) && literal.size)
         regex->literal = str_copy(arena, buffer_str(&literal));
+    else
+        regex->steps = steps_compile(arena, &regex->tree, mode);
     buffer_free(&literal);
     return regex;
 }
@@ -279,6 +282,13 @@ bool regex_match_rows(Context *context, const Regex *regex, const Str *texts, si
 {
     Matcher *matcher = matcher_of(context);
     for (size_t i = 0; i < count; i++) {
+        if (regex->steps && i % STEPS_MOST_ROWS == 0)
+            steps_match(regex->steps, texts + i, MIN(count - i, STEPS_MOST_ROWS),
+                        (Matches){out.matched + i,
+                                  out.group_count ? out.groups + i * out.group_count : NULL,
+                                  out.first_group, out.group_count});
+        if (regex->steps && out.matched[i] != IN_DOUBT)
+            continue;
         matcher_start(matcher, regex, texts[i]);
         MatchResult result = matcher_next(matcher);
         if (result == MATCH_FAILED)

@@ -382,9 +382,13 @@ static RegexNode *read_atom(Reader *reader)
                                     : escaped_anchor(letter, reader->flags);
     if (anchor || letter == 'R' || letter == 'X') {
         reader->next += letter ? 2 : 1;
-        return anchor ? node_new(reader, REGEX_ANCHOR, anchor, NULL)
-                      : node_new(reader, REGEX_VERBATIM, letter == 'R' ? "(?:\\r\\n|\\v)" : "\\X",
-                                 NULL);
+        RegexNode *node = node_new(reader, anchor ? REGEX_ANCHOR : REGEX_VERBATIM,
+                                   anchor          ? anchor
+                                   : letter == 'R' ? "(?:\\r\\n|\\v)"
+                                                   : "\\X",
+                                   NULL);
+        node->is_end = c == '$' || (letter | 0x20) == 'z';
+        return node;
     }
     if (letter == 'k' || digit_value(letter, 10) > 0) {
         reader->next++;

@@ -62,10 +62,10 @@ static const char *printed(Printer *printer, const RegexNode *node)
     return buffer_finish(&inner.out, printer->arena).data;
 }
 
-static bool has_captures(const RegexNode *node)
+bool node_has_captures(const RegexNode *node)
 {
     for (size_t i = 0; i < node->children.count; i++)
-        if (has_captures(node->children.items[i]))
+        if (node_has_captures(node->children.items[i]))
             return true;
     return node->kind == REGEX_CAPTURE;
 }
@@ -120,9 +120,9 @@ static void print_behind(Printer *printer, const RegexNode *node)
     const RegexNode *body = node->children.items[0];
     Forms forms = fixed_forms(printer, body, true);
     buffer_printf(&printer->out, "%s(?<=", node->text);
-    if (has_captures(body)) { /* Copies would change the numbers of groups. */
+    if (node_has_captures(body)) { /* Copies would change the numbers of groups. */
         if (forms.count > 1 && body->kind == REGEX_CAPTURE &&
-            !has_captures(body->children.items[0])) {
+            !node_has_captures(body->children.items[0])) {
             printer->out.size -= strlen("(?<=");
             for (size_t i = 0; i < forms.count; i++)
                 buffer_printf(&printer->out, "%s(?<=(%s))", i ? "|" : "(?|", forms.items[i]);

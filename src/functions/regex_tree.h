@@ -38,6 +38,7 @@ struct RegexNode {
     Str literal;          /* the only member of the set, if it is known to have just one */
     uint32_t least, most; /* of a repeat */
     uint32_t group;       /* of a capture, from 1 */
+    bool is_end;          /* of an anchor that, in a text without line breaks, stands for its end */
     /* For PCRE2: what opens a group or follows a repeat, or all of an anchor. Here `%L` stands for
      * a line terminator and `%B` for a word boundary, which depend on whether the text is ASCII. */
     const char *text;
@@ -77,5 +78,7 @@ CharacterSet set_complement(Arena *arena, CharacterSet set);
 /* What matches one member, for PCRE2 in UTF mode. */
 const char *set_pattern(Arena *arena, CharacterSet set);
 
-/* regex_print.c. In PCRE2's syntax; NULL for what cannot be said in it. */
+/* regex_print.c */
+bool node_has_captures(const RegexNode *node);
+/* In PCRE2's syntax; NULL for what cannot be said in it. */
 const char *regex_print(Arena *arena, const RegexNode *root, bool for_ascii, Error *error);

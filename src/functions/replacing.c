@@ -52,16 +52,12 @@ static bool add_replacement(const Regex *regex, const Matcher *matcher, Str rest
     return true;
 }
 
-static ALWAYS_INLINE void add_padded(Buffer *out, Str text)
-{
-    copy_padded(buffer_reserve(out, text.size), text.data, text.size);
-    out->size += text.size;
-}
-
 static bool is_plain(Str with)
 {
-    return with.data && text_find(with, 0, (Str){"$", 1}) == NOT_FOUND &&
-           text_find(with, 0, (Str){"\\", 1}) == NOT_FOUND;
+    for (size_t i = 0; i < with.size; i++)
+        if (with.data[i] == '$' || with.data[i] == '\\')
+            return false;
+    return with.data;
 }
 
 /* A null replacement has no `data`. Like a malformed one, it matters only if something matches. */

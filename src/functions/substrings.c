@@ -146,22 +146,11 @@ static bool index_of(Call *call, Vector *out)
     return true;
 }
 
-static size_t find_last(Str text, Str wanted)
-{
-    if (!wanted.size || wanted.size > text.size)
-        return wanted.size ? NOT_FOUND : text.size;
-    const char *found = str_end(text) - wanted.size + 1;
-    while ((found = memrchr(text.data, wanted.data[0], (size_t)(found - text.data))))
-        if (str_compare((Str){found, wanted.size}, wanted) == 0)
-            return (size_t)(found - text.data);
-    return NOT_FOUND;
-}
-
 static bool last_index_of(Call *call, Vector *out)
 {
     const Str *texts = call->args[0]->texts;
     for (size_t i = 0; i < call->row_count; i++)
-        out->ints[i] = position_of(texts[i], find_last(texts[i], call->args[1]->texts[i]));
+        out->ints[i] = position_of(texts[i], text_find_last(texts[i], call->args[1]->texts[i]));
     return true;
 }
 
@@ -254,8 +243,6 @@ const Function substring_functions[] = {
      "The characters in reverse order."},
     {PIGGYBANK "string.Stuff", "(chararray, double, double, chararray) -> chararray", stuff,
      FUNCTION_SEES_NULLS, "From a position, replaces a number of characters with the last text."},
-    {PIGGYBANK "string.CONCAT", "(chararray, chararray, chararray...) -> chararray", concat,
-     FUNCTION_NEVER_FAILS, "As CONCAT."},
     {PIGGYBANK "string.SUBSTRING", "(chararray, int, int) -> chararray", substring, 0,
      "As SUBSTRING."},
     {PIGGYBANK "string.Trim", "(chararray) -> chararray", trim, FUNCTION_NEVER_FAILS, "As TRIM."},

@@ -11,6 +11,13 @@ static inline const Str *constant_text(const Binding *binding, size_t arg)
     return constant && kind_is_text(constant->kind) ? &constant->text : NULL;
 }
 
+/* For text that is padded, which is faster to copy. */
+static ALWAYS_INLINE void add_padded(Buffer *out, Str text)
+{
+    copy_padded(buffer_reserve(out, text.size), text.data, text.size);
+    out->size += text.size;
+}
+
 /* Takes over the array. A text whose `data` is NULL becomes null. */
 Vector *vector_of_texts(Arena *arena, Str *texts, size_t count);
 /* Points the results at their parts of `written`, given their sizes, and frees the buffer. */
