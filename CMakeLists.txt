@@ -36,11 +36,13 @@ find_package(BZip2 REQUIRED)
 find_package(dragonbox REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 gmp liblz4 libpcre2-8 zlib)
+pkg_check_modules(OPENED_ON_USE REQUIRED icu-uc libxml-2.0) # headers only
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cc)
 list(FILTER sources EXCLUDE REGEX "/src/cli/")
 add_library(engine STATIC ${sources})
 target_include_directories(engine PUBLIC src)
+target_include_directories(engine SYSTEM PRIVATE ${OPENED_ON_USE_INCLUDE_DIRS})
 target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Threads::Threads m ${CMAKE_DL_LIBS}
                              PRIVATE dragonbox::dragonbox)
 

@@ -110,7 +110,7 @@ static bool search(Call *call, Vector *out)
 {
     Arena *arena = call->context->arena;
     Matcher *matcher = matcher_of(call->context);
-    LIST(Str) found = {0};
+    Texts found = {0};
     const Regex *regex = NULL;
     for (size_t i = 0, pattern_end = 0; i < call->row_count; i++) {
         if (i == pattern_end && !(regex = next_pattern(call, i, &pattern_end)))

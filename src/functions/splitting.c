@@ -2,10 +2,8 @@
 #include "functions/characters.h"
 #include "functions/text.h"
 
-typedef LIST(Str) Parts;
-
 /* These add every part but the last, at most `most` of them, and leave the last in `*rest`. */
-static void split_at_byte(Arena *arena, char separator, size_t most, Parts *parts, Str *rest)
+static void split_at_byte(Arena *arena, char separator, size_t most, Texts *parts, Str *rest)
 {
     Str text = *rest;
     const char *start = text.data;
@@ -25,7 +23,7 @@ static void split_at_byte(Arena *arena, char separator, size_t most, Parts *part
     *rest = str_between(start, str_end(text));
 }
 
-static bool split_at_matches(Context *context, const Regex *regex, size_t most, Parts *parts,
+static bool split_at_matches(Context *context, const Regex *regex, size_t most, Texts *parts,
                              Str *rest)
 {
     Str text = *rest;
@@ -48,7 +46,7 @@ static bool split(Call *call, Vector *out)
 {
     Arena *arena = call->context->arena;
     size_t capacity = 4 * call->row_count + 64;
-    Parts parts = {NEW_ARRAY(arena, Str, capacity), 0, capacity};
+    Texts parts = {NEW_ARRAY(arena, Str, capacity), 0, capacity};
     for (size_t i = 0; i < call->row_count; i++) {
         const Regex *regex = call->bound->data;
         if (!regex && !lenient_pattern(call->context, call->args[1]->texts[i], &regex))

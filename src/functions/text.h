@@ -4,6 +4,8 @@
 #include "functions/function.h"
 #include "functions/regex.h"
 
+typedef LIST(Str) Texts;
+
 /* NULL unless the argument is a constant text. */
 static inline const Str *constant_text(const Binding *binding, size_t arg)
 {

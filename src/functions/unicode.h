@@ -1,7 +1,7 @@
 /* The parts of ICU that text beyond ASCII needs. The library is opened on first use. */
 #pragma once
 
-#include "base/error.h"
+#include "base/library.h"
 
 #include <unicode/ucasemap.h>
 #include <unicode/uchar.h>
@@ -13,9 +13,7 @@
 // clang-format on
 
 typedef struct {
-#define MEMBER(name) __typeof__(name) *name;
-    UNICODE_FUNCTIONS(MEMBER)
-#undef MEMBER
+    UNICODE_FUNCTIONS(LIBRARY_POINTER)
     UCaseMap *case_map; /* for no particular language */
 } Unicode;
 
