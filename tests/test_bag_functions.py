@@ -183,6 +183,15 @@ def test_bloom_filter_passes_its_keys_and_few_others(trotter, flags):
     assert len(got) - 1000 < 19000 * 0.02
 
 
+def test_values_of_no_type_or_no_fields(trotter):
+    trotter.write("in", "{()}\n{(1)}\n")
+    assert trotter.lines(
+        "DEFINE Lazy datafu.pig.util.Coalesce('lazy'); a = LOAD 'in' AS (u);"
+        f"r = FOREACH a GENERATE {PIGGYBANK}Over({{(null)}}, 'lag', -1, 0, 1, u),"
+        "Lazy(u, TOBAG(TOTUPLE())); DUMP r;"
+    ) == ["({({()})},{()})", "({({(1)})},{()})"]
+
+
 def test_null_bags(trotter):
     trotter.write("in", "\t{(1)}\n")
     assert trotter.lines(

@@ -26,7 +26,7 @@ static const char *read_tuple(TupleReader *reader, const char *c, const char *en
 {
     const Type *type = reader->type;
     size_t first = reader->fields.count;
-    bool open = type->kind == KIND_OPEN_TUPLE;
+    bool open = !type->field_count; /* A tuple of no fields reads like one, and must be empty. */
     for (size_t i = 0; c < end && (i == 0 || *c == ','); i++) {
         const char *start = c + 1;
         c = open ? brackets_find(start, end, ',')
@@ -35,7 +35,7 @@ static const char *read_tuple(TupleReader *reader, const char *c, const char *en
             LIST_ADD(reader->arena, reader->fields, str_between(start, c));
     }
     size_t count = reader->fields.count - first;
-    if (c == end || *c != ')' || (!open && count != type->field_count)) {
+    if (c == end || *c != ')' || (type->kind == KIND_TUPLE && count != type->field_count)) {
         reader->fields.count = first;
         return NULL;
     }

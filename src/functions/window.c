@@ -14,7 +14,8 @@ enum { ARG_FUNCTION = 1, ARG_BEFORE, ARG_AFTER, ARG_MORE };
 #define WINDOW_FUNCTIONS(X)                                                                        \
     X(FIRST_VALUE, "first_value")                                                                  \
     X(LAST_VALUE, "last_value")                                                                    \
-    X(LEAD, "lead") X(LAG, "lag") X(ROW_NUMBER, "row_number") X(NTILE, "ntile") X(RANK, "rank")    \
+    X(LEAD, "lead")                                                                                \
+    X(LAG, "lag") X(ROW_NUMBER, "row_number") X(NTILE, "ntile") X(RANK, "rank")                    \
         X(DENSE_RANK, "dense_rank") X(PERCENT_RANK, "percent_rank") X(CUME_DIST, "cume_dist")      \
             X(COUNT, "count") X(SUM, "sum") X(AVG, "avg") X(MIN, "min") X(MAX, "max")
 #define AS_CONSTANT(constant, name) OVER_##constant,
@@ -118,9 +119,8 @@ static const Type *bind_neighbour(Binding *binding, Window *window)
     window->amount = (uint32_t)distance;
     if (binding->arg_count > ARG_MORE + 1) {
         const Type **fallback = &binding->args[ARG_MORE + 1].type;
-        if (!shared_type(window->input, *fallback))
-            window->input = type_of(KIND_ANY);
-        *fallback = window->input;
+        const Type *shared = shared_type(window->input, *fallback);
+        *fallback = window->input = shared ? shared : type_of(KIND_ANY);
     }
     return window->input;
 }

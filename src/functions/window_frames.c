@@ -17,6 +17,7 @@ typedef struct {
     uint32_t targets[QUEUE_SIZE];
     size_t queued;
     bool failed;
+    Arena scratch; /* for one saved state at a time */
 } Merging;
 
 static void run_merges(Merging *merging)
@@ -35,10 +36,13 @@ static NEVER_INLINE void merge_saved(Merging *merging, void *state)
 {
     Call call = merging->call;
     call.row_count = 1;
+    call.context->arena = &merging->scratch;
     Vector *saved = vector_new(call.context->arena, KIND_BYTES, 1);
     merging->failed |= !aggregate_save(&call, &state, saved);
     merging->sources->texts[0] = saved->texts[0];
     run_merges(merging);
+    call.context->arena = merging->states.arena;
+    arena_rewind(&merging->scratch, (ArenaMark){0});
 }
 
 static ALWAYS_INLINE void merge(Merging *merging, uint32_t target, uint32_t source)
@@ -110,6 +114,7 @@ Vector *frames_aggregate(Context *context, const BoundFunction *function, Frame 
         (is_narrow ? slide_narrow : slide_wide)(&merging, frame, bags->ranges[i], (uint32_t)total,
                                                 results);
     run_merges(&merging);
+    arena_free(&merging.scratch);
     Call call = {context, function, .row_count = total};
     Vector *out = call_result(&call);
     return !merging.failed && aggregate->finish(&call, results, out) ? out : NULL;
