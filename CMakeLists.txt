@@ -46,6 +46,12 @@ target_include_directories(engine SYSTEM PRIVATE ${OPENED_ON_USE_INCLUDE_DIRS})
 target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Threads::Threads m ${CMAKE_DL_LIBS}
                              PRIVATE dragonbox::dragonbox)
 
+# See src/base/embed.h.
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS hosts/* src/external/c/interface.h)
+file(GLOB_RECURSE embedding CONFIGURE_DEPENDS src/external/*.c)
+set_source_files_properties(${embedding} PROPERTIES OBJECT_DEPENDS "${embedded}"
+                            COMPILE_DEFINITIONS TROTTER_ROOT="${PROJECT_SOURCE_DIR}")
+
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(trotter ${command_sources})
 target_link_libraries(trotter PRIVATE engine)

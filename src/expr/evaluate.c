@@ -99,7 +99,8 @@ static Vector *evaluate_choice(Frame *frame, const Expr *expr)
     if (!evaluate(frame, expr->args[0], &test))
         return NULL;
     if (!kind_is_complex(expr->type->kind) && is_cheap(expr->args[1]) && is_cheap(expr->args[2])) {
-        bool ok = evaluate(frame, expr->args[1], &branches[0]) && evaluate(frame, expr->args[2], &branches[1]);
+        bool ok = evaluate(frame, expr->args[1], &branches[0]) &&
+                  evaluate(frame, expr->args[2], &branches[1]);
         return ok ? vector_blend(arena, test, branches[0], branches[1]) : NULL;
     }
     uint32_t *rows = NEW_ARRAY(arena, uint32_t, frame->count), next = 0;
@@ -256,6 +257,8 @@ const Expr *expr_fold(Arena *arena, const Settings *settings, const Expr *expr)
 {
     if (expr->flags & (EXPR_USES_ROW | EXPR_USES_SCALAR | EXPR_VOLATILE))
         return expr;
+    if (expr->function && expr->function->function->flags & FUNCTION_HIDES)
+        return expr; /* The user's own function may give another value for each row. */
     for (size_t i = 0; i < expr->arg_count; i++)
         if (expr->args[i]->kind != EXPR_CONSTANT) /* It did not fold, so neither would this. */
             return expr;

@@ -110,6 +110,12 @@ const Expr *expr_junction(Arena *arena, ExprKind kind, const Expr *const *operan
                                                operands, count});
 }
 
+const Expr *expr_map_bag(Arena *arena, const Expr *bag, const Expr *body, Span span)
+{
+    return expr_new(arena, (Expr){EXPR_BAG_MAP, type_holding(arena, KIND_BAG, body->type), span,
+                                  &bag, 1, body});
+}
+
 const Expr *expr_shared(Arena *arena, const Expr *expr)
 {
     if (expr->shared || expr->kind == EXPR_CONSTANT || expr_is_path(expr))

@@ -88,6 +88,7 @@ const Expr *expr_cast(Arena *arena, const Expr *operand, const Type *type, Span 
 const Expr *expr_choose(Arena *arena, const Expr *test, const Expr *if_true, const Expr *if_false);
 /* `kind` is EXPR_AND or EXPR_OR, and there is at least one operand. */
 const Expr *expr_junction(Arena *arena, ExprKind kind, const Expr *const *operands, size_t count);
+const Expr *expr_map_bag(Arena *arena, const Expr *bag, const Expr *body, Span span);
 const Expr *expr_shared(Arena *arena, const Expr *expr);
 
 /* Adds the operands of an AND, at any depth; or else the condition itself. */

@@ -116,8 +116,10 @@ struct Function {
 /* Each family ends with a row that has no name. Its summary is the heading in the reference. */
 extern const Function *const builtin_families[];
 
-/* As the tables have it: without the package of Pig's builtins. */
-const char *function_short_name(const char *name);
+typedef enum { FUNCTION_IS_UNKNOWN, FUNCTION_IS_PLAIN, FUNCTION_IS_AGGREGATE } FunctionKind;
+
+/* It is an aggregate if all its overloads are. */
+FunctionKind function_kind(Arena *arena, const Function *const *families, const char *name);
 /* Chooses among the rows of `families`, which ends with NULL, and fills in `binding`. */
 MUST_USE bool function_resolve(const Function *const *families, const char *name, Binding *binding);
 /* Reads the signature as the binder would. */

@@ -190,7 +190,7 @@ static bool finish_binding(const Function *function, Binding *binding)
     return !function->bind || function->bind(binding);
 }
 
-const char *function_short_name(const char *name)
+static const char *short_name(const char *name)
 {
     static const char package[] = "org.apache.pig.builtin.";
     return name + (str_starts_with(str_of(name), package) ? strlen(package) : 0);
@@ -204,14 +204,31 @@ static bool hides(const Function *family, const char *name)
     return false;
 }
 
+/* The families in which to look for `*name`, which loses its package. */
+static const Function *const *families_for(Arena *arena, const Function *const *families,
+                                           const char **name)
+{
+    const char *given = *name;
+    *name = short_name(given);
+    if (!hides(families[0], given))
+        return *name == given ? families : builtin_families;
+    const Function *const own[] = {families[0], NULL};
+    return arena_copy(arena, own, sizeof own);
+}
+
+FunctionKind function_kind(Arena *arena, const Function *const *families, const char *name)
+{
+    FunctionKind kind = FUNCTION_IS_UNKNOWN;
+    for (families = families_for(arena, families, &name); *families; families++)
+        for (const Function *row = *families; row->name && kind != FUNCTION_IS_PLAIN; row++)
+            if (strcmp(row->name, name) == 0)
+                kind = row->aggregate ? FUNCTION_IS_AGGREGATE : FUNCTION_IS_PLAIN;
+    return kind;
+}
+
 bool function_resolve(const Function *const *families, const char *name, Binding *binding)
 {
-    const Function *const own[] = {families[0], NULL};
-    if (hides(families[0], name))
-        families = own;
-    else if (function_short_name(name) != name)
-        families = builtin_families;
-    name = function_short_name(name);
+    families = families_for(binding->arena, families, &name);
     bool known = false, tied = false, has_null = false, has_type = false;
     for (size_t i = 0; i < binding->arg_count; i++) {
         has_null |= binding->args[i].type->kind == KIND_NULL;

@@ -23,6 +23,30 @@ static const Expr *aggregate_inputs(Scope *scope, const Binding *binding, const 
     return expr_tuple(arena, inputs, NULL, binding->inputs->field_count);
 }
 
+/* An aggregate takes one bag, so f(b.x, b.y) becomes f(b.(x, y)). Arguments that are no bags are
+ * left for the overloads to refuse. */
+static bool join_bag_fields(Scope *scope, Terms *args, Span span)
+{
+    Arena *arena = scope->arena;
+    const Expr *bag = NULL;
+    Terms fields = {0};
+    for (size_t i = 0; i < args->count; i++) {
+        const Expr *arg = args->items[i].expr;
+        if (arg->type->kind != KIND_BAG)
+            return true;
+        bool is_mapped = arg->kind == EXPR_BAG_MAP;
+        if (bag && !expr_equal(arena, bag, is_mapped ? arg->args[0] : arg))
+            return error_at(scope->error, span,
+                            "the arguments of an aggregate must be fields of one bag");
+        bag = is_mapped ? arg->args[0] : arg;
+        terms_add_fields(arena, &fields,
+                         is_mapped ? arg->body : expr_row(arena, arg->type->element), NULL);
+    }
+    *args = (Terms){0};
+    LIST_ADD(arena, *args, (Term){expr_map_bag(arena, bag, terms_tuple(arena, &fields), span)});
+    return true;
+}
+
 Term bind_call(Scope *scope, const char *name, Terms args, Span span)
 {
     Arena *arena = scope->arena;
@@ -30,6 +54,10 @@ Term bind_call(Scope *scope, const char *name, Terms args, Span span)
     if (strcmp(function.name, "TOTUPLE") ==
         0) /* so that its fields can be pruned, and may be spread */
         return (Term){terms_tuple(arena, &args)};
+    if (args.count > 1 && args.items[0].expr->type->kind == KIND_BAG &&
+        function_kind(arena, scope->planner->families, function.name) == FUNCTION_IS_AGGREGATE &&
+        !join_bag_fields(scope, &args, span))
+        return (Term){0};
     Binding binding = {arena,
                        scope->error,
                        scope->planner->settings,

@@ -83,7 +83,8 @@ static size_t match_fields(const Type *tuple, const char *name, size_t *index)
     for (int exact = 1; exact >= 0 && !matches; exact--) {
         for (size_t i = 0; i < tuple->field_count; i++) {
             const char *own = tuple->fields[i].name;
-            if (own && (exact ? *own == *name && strcmp(own, name) == 0 : name_has_tail(own, name))) {
+            if (own &&
+                (exact ? *own == *name && strcmp(own, name) == 0 : name_has_tail(own, name))) {
                 *index = i;
                 if (exact)
                     return 1;
@@ -257,9 +258,7 @@ static Term bind_dot(Scope *scope, const AstExpr *ast)
         return fields.items[0];
     const Expr *chosen = terms_parts(arena, &fields);
     if (type->kind == KIND_BAG)
-        return (Term){
-            expr_new(arena, (Expr){EXPR_BAG_MAP, type_holding(arena, KIND_BAG, chosen->type),
-                                   ast->span, &base.expr, 1, chosen})};
+        return (Term){expr_map_bag(arena, base.expr, chosen, ast->span)};
     const Expr *is_null = expr_unary(arena, EXPR_IS_NULL, type_of(KIND_BOOLEAN), tuple);
     return (Term){
         expr_choose(arena, is_null, expr_constant(arena, chosen->type, (Value){0}), chosen),

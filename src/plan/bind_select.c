@@ -112,23 +112,10 @@ static const char *package_name(const Scope *scope, const AstExpr *ast, bool sta
     return outer ? arena_printf(scope->arena, "%s.%s", outer, ast->args.items[1]->name) : NULL;
 }
 
-typedef struct {
-    size_t forms, aggregate_forms;
-} Overloads;
-
-static Overloads overloads_of(const Scope *scope, const char *name)
+static FunctionKind kind_of(const Scope *scope, const char *name)
 {
-    name = function_short_name(
-        planner_find_function(scope->planner, (AstFunction){.name = name}).name);
-    Overloads overloads = {0};
-    for (const Function *const *family = scope->planner->families; *family; family++) {
-        for (const Function *row = *family; row->name; row++) {
-            bool matches = strcmp(row->name, name) == 0;
-            overloads.forms += matches;
-            overloads.aggregate_forms += matches && row->aggregate;
-        }
-    }
-    return overloads;
+    return function_kind(scope->arena, scope->planner->families,
+                         planner_find_function(scope->planner, (AstFunction){.name = name}).name);
 }
 
 static const char *in_upper_case(Arena *arena, const char *name)
@@ -158,11 +145,8 @@ static Term aggregate_rows(Scope *scope, SqlCall call, const Terms *args)
     Arena *arena = scope->arena;
     Query *query = scope->query;
     Term bag = {query->bag};
-    if (args->count) {
-        const Expr *tuple = terms_tuple(arena, args);
-        bag.expr = expr_new(arena, (Expr){EXPR_BAG_MAP, type_holding(arena, KIND_BAG, tuple->type),
-                                          call.span, &query->bag, 1, tuple});
-    }
+    if (args->count)
+        bag.expr = expr_map_bag(arena, query->bag, terms_tuple(arena, args), call.span);
     if (call.distinct)
         bag.expr = expr_unary(arena, EXPR_BAG_DISTINCT, bag.expr->type, bag.expr);
     const Expr *result = bind_call(scope, call.name, (Terms){&bag, 1}, call.span).expr;
@@ -213,18 +197,17 @@ static Term bind_aggregate(Scope *scope, SqlCall call)
 static Term bind_function(Scope *scope, SqlCall call)
 {
     const char *upper = in_upper_case(scope->arena, call.name);
-    Overloads overloads = overloads_of(scope, call.name);
-    if (!overloads.forms && (overloads = overloads_of(scope, upper)).forms)
+    FunctionKind kind = kind_of(scope, call.name);
+    if (!kind && (kind = kind_of(scope, upper)))
         call.name = upper;
-    if (overloads.forms && overloads.aggregate_forms == overloads.forms)
+    if (kind == FUNCTION_IS_AGGREGATE)
         return bind_aggregate(scope, call);
     Terms args = {0};
     Term term = {0};
-    if (call.distinct && overloads.forms)
+    if (call.distinct && kind)
         error_at(scope->error, call.span, "DISTINCT needs an aggregate, and %s is none", call.name);
     else if (bind_all_terms(scope, &call.args, &args) &&
-             (overloads.forms || call.distinct ||
-              !bind_sql_function(scope, upper, args, call.span, &term)))
+             (kind || call.distinct || !bind_sql_function(scope, upper, args, call.span, &term)))
         term = bind_call(scope, call.name, args, call.span);
     return term;
 }
@@ -239,7 +222,7 @@ static Term bind_sql_call(Scope *scope, const AstExpr *ast, bool distinct)
         call.name = arena_printf(scope->arena, "%s.%s", package, ast->name);
         call.args = (AstExprs){ast->args.items + 1, ast->args.count - 1};
         /* name.Trim() with the name mistyped is more likely than a package that is not there. */
-        if (overloads_of(scope, call.name).forms || !is_method(ast->name))
+        if (kind_of(scope, call.name) || !is_method(ast->name))
             return bind_function(scope, call);
     }
     Terms args = {0};
