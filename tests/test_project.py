@@ -1,0 +1,28 @@
+"""The shape of the tree, and the example that `make demo` runs."""
+
+import re
+from collections import defaultdict
+
+from conftest import ROOT
+
+
+def test_includes_point_one_way():
+    layers = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+    for path in ROOT.glob("src/*/*.[ch]*"):
+        for folder in re.findall(r'^#include "(\w+)/', path.read_text(), re.M):
+            assert layers.index(folder) <= layers.index(path.parent.name), f"{path}: {folder}/"
+
+
+def test_the_demo(trotter):
+    text = (ROOT / "examples/visits.tsv").read_text()
+    trotter.write("visits.tsv", text)
+    countries = defaultdict(list)
+    for visitor, country, _, page, seconds, _ in map(str.split, text.splitlines()):
+        if int(seconds) >= 5:
+            countries[country].append((visitor, page, int(seconds)))
+    expected = []
+    for country, visits in sorted(countries.items()):
+        mean = int(sum(visit[2] for visit in visits) / len(visits) + 0.5)
+        longest = ",".join(f"({p},{s})" for _, p, s in sorted(visits, key=lambda v: -v[2])[:2])
+        expected.append(f"({country},{len({v[0] for v in visits})},{mean},{{{longest}}})")
+    assert trotter.lines((ROOT / "examples/visits.pig").read_text())[1:] == expected
