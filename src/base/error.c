@@ -16,6 +16,7 @@ static bool start(Error *error, Span span)
 {
     error->span = span;
     error->hint[0] = 0;
+    error->lacks_function = false;
     return false;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     Span span;
     char message[2048]; /* starts in lower case, without a full stop */
     char hint[1024];    /* whole sentences; may be empty */
+    bool lacks_function; /* it names a function, loader or storer that does not exist */
 } Error;
 
 PRINTF(2) bool error_set(Error *error, const char *format, ...);

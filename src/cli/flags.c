@@ -9,7 +9,7 @@ typedef struct {
     const char *name, *short_name;
     const char *value_name; /* NULL if it takes none */
     bool (*apply)(Command *command, const char *value, Error *error);
-    const char *help;
+    const char *help; /* NULL for those of Pig's that have nothing to do here */
 } Flag;
 
 /* A positive number, which may end in k, m, g or t. */
@@ -29,8 +29,28 @@ static bool read_size(const char *text, size_t most, size_t *size, Error *error)
 
 static bool set_parameter(Command *command, const char *value, Error *error)
 {
-    return parameters_assign(command->arena, &command->options.parameters, value, error);
+    LIST_ADD(command->arena, command->options.assignments, value);
+    return true;
 }
+static bool add_parameter_file(Command *command, const char *value, Error *error)
+{
+    LIST_ADD(command->arena, command->options.parameter_files, value);
+    return true;
+}
+static bool add_property_file(Command *command, const char *value, Error *error)
+{
+    LIST_ADD(command->arena, command->property_files, value);
+    return true;
+}
+static bool set_check(Command *command, const char *value, Error *error)
+{
+    return (command->options.goal = GOAL_CHECK);
+}
+static bool set_dry_run(Command *command, const char *value, Error *error)
+{
+    return (command->options.goal = GOAL_EXPAND);
+}
+static bool ignore(Command *command, const char *value, Error *error) { return true; }
 static bool set_threads(Command *command, const char *value, Error *error)
 {
     return read_size(value, MOST_THREADS, &command->options.settings.threads, error);
@@ -72,18 +92,58 @@ static bool set_version(Command *command, const char *value, Error *error)
     return command->wants_version = true;
 }
 
-static bool set_script(Command *command, const char *value, Error *error)
+static bool add_script(Command *command, const char *value, Error *error)
 {
-    if (command->script_path)
-        return error_set(error, "there are two scripts, '%s' and '%s'", command->script_path,
-                         value);
-    command->script_path = value;
+    LIST_ADD(command->arena, command->scripts, value);
     return true;
 }
 
+static bool add_text(Command *command, const char *value, Error *error)
+{
+    command->text =
+        command->text ? arena_printf(command->arena, "%s %s", command->text, value) : value;
+    return command->options.keeps_dollars = true;
+}
+
+static bool add_property(Command *command, const char *value, Error *error)
+{
+    const char *equals = strchrnul(value, '=');
+    LIST_ADD(command->arena, command->properties,
+             (Property){str_to_c(command->arena, str_between(value, equals)), equals + !!*equals});
+    return true;
+}
+
+static bool set_mode(Command *command, const char *value, Error *error)
+{
+    static const char *const local[] = {"local", "tez_local", "spark_local"};
+    static const char *const cluster[] = {"mapreduce", "mapred", "mr", "tez", "spark"};
+    for (size_t i = 0; i < LENGTH(local); i++)
+        if (str_is_ignoring_case(str_of(value), local[i]))
+            return true;
+    error_set(error, "there is no mode named %s", value);
+    for (size_t i = 0; i < LENGTH(cluster); i++)
+        if (str_is_ignoring_case(str_of(value), cluster[i]))
+            error_set(error, "-x %s runs on a cluster, which is not supported yet", value);
+    return error_hint(error, "-x local, the default, runs on all processors of this machine.");
+}
+
+static bool refuse_embedded(Command *command, const char *value, Error *error)
+{
+    return error_set(error, "programs that embed Pig Latin are not supported yet");
+}
+
 static const Flag flags[] = {
-    {"file", "f", "SCRIPT", set_script, "the script to run"},
-    {"param", "p", "NAME=VALUE", set_parameter, "gives $NAME a value"},
+    {"file", "f", "SCRIPT", add_script, "the script to run; - or none for standard input"},
+    {"execute", "e", "TEXT...", add_text, "run the rest of the line as a script"},
+    {"param", "p", "NAME=VALUE", set_parameter, "give $NAME a value"},
+    {"param_file", "m", "FILE", add_parameter_file,
+     "the same for each NAME = VALUE line of a file"},
+    {"D", NULL, "KEY=VALUE", add_property, "set a property, as SET does"},
+    {"propertyFile", "P", "FILE", add_property_file, "the same for each line of a file"},
+    {"check", "c", NULL, set_check, "run nothing, and list all that each script lacks"},
+    {"dryrun", "r", NULL, set_dry_run, "run nothing, and write SCRIPT.substituted and .expanded"},
+    {"exectype", "x", "MODE", set_mode,
+     "local (the default); tez_local and spark_local are the same"},
     {"strict", NULL, NULL, set_strict, "stop at any value that would be dropped or changed"},
     {"lenient", NULL, NULL, set_lenient,
      "go on as Pig does where numbers overflow or columns shift"},
@@ -96,47 +156,90 @@ static const Flag flags[] = {
     {"piece_bytes", NULL, "SIZE", set_piece, "input that a thread takes at a time (default: 256k)"},
     {"version", "i", NULL, set_version, "print the version"},
     {"help", "h", NULL, set_help, "print this"},
+    {"embedded", "g", "ENGINE", refuse_embedded},
+    {"no_multiquery", "M", NULL, ignore},
+    {"no_fetch", "N", NULL, ignore},
+    {"brief", "b", NULL, ignore},
+    {"verbose", "v", NULL, ignore},
+    {"warning", "w", NULL, ignore},
+    {"debug", "d", "LEVEL", ignore},
+    {"logfile", "l", "PATH", ignore},
+    {"log4jconf", "4", "FILE", ignore},
+    {"useHCatalog", NULL, NULL, ignore},
+    {"printCmdDebug", NULL, NULL, ignore},
 };
 
-static const Flag *find_flag(const char *argument, Error *error)
+static const Flag *find_flag(Arena *arena, Str name, Error *error)
 {
-    Suggestion suggestion = {.typed = argument + 1 + (argument[1] == '-')};
+    Suggestion suggestion = {.typed = str_to_c(arena, name)};
     for (const Flag *flag = flags; flag < flags + LENGTH(flags); flag++) {
-        if (strcmp(flag->name, suggestion.typed) == 0 ||
-            (flag->short_name && strcmp(flag->short_name, suggestion.typed) == 0))
+        if (str_is(name, flag->name) || (flag->short_name && str_is(name, flag->short_name)))
             return flag;
         suggestion_offer(&suggestion, flag->name);
     }
-    error_set(error, "there is no flag %s", argument);
+    error_set(error, "there is no flag -%s", suggestion.typed);
     error_hint(error, suggestion.nearest ? "Did you mean -%s?" : "-help lists the flags.",
                suggestion.nearest);
     return NULL;
 }
 
+/* A value follows its flag as the next word, after `=`, or for -D at once. */
+static bool take_flag(Command *command, char *const **next, char *const *end, Error *error)
+{
+    const char *word = *(*next)++, *start = word + 1 + (word[1] == '-');
+    const char *rest = *start == 'D' ? start + 1 : strchrnul(start, '=');
+    const Flag *flag = find_flag(command->arena, str_between(start, rest), error);
+    if (!flag)
+        return false;
+    if (*rest && !flag->value_name)
+        return error_set(error, "-%s takes no value", flag->name);
+    if (*rest || !flag->value_name)
+        return flag->apply(command, rest + (*rest == '='), error);
+    if (*next == end)
+        return error_set(error, "-%s must be followed by %s", flag->name, flag->value_name);
+    return flag->apply(command, *(*next)++, error);
+}
+
 bool flags_parse(Command *command, int count, char *const *arguments, Error *error)
 {
-    for (int i = 1; i < count; i++) {
-        const Flag *flag = arguments[i][0] == '-' ? find_flag(arguments[i++], error) : &flags[0];
-        if (!flag)
-            return false;
-        i -= !flag->value_name;
-        if (i == count)
-            return error_set(error, "-%s must be followed by %s", flag->name, flag->value_name);
-        if (!flag->apply(command, arguments[i], error))
-            return false;
+    bool ok = true;
+    for (char *const *next = arguments + 1, *const *end = arguments + count; next < end && ok;) {
+        if (command->text)
+            ok = add_text(command, *next++, error);
+        else if (**next == '-' && (*next)[1])
+            ok = take_flag(command, &next, end, error);
+        else
+            ok = add_script(command, *next++, error);
     }
-    return true;
+    return ok;
 }
 
 void flags_help(Buffer *out)
 {
     enum { HELP_COLUMN = 28 };
-    buffer_add_text(out, "Runs a Pig Latin script.\n\nusage: trotter [flags] SCRIPT\n\n");
-    for (const Flag *flag = flags; flag < flags + LENGTH(flags); flag++) {
+    buffer_add_text(out, "Runs a Pig Latin script, and takes the place of the pig command.\n\n"
+                         "usage: trotter [flags] SCRIPT\n"
+                         "       trotter [flags] -e TEXT...\n"
+                         "       trotter [flags] -check SCRIPT...\n\n");
+    for (const Flag *flag = flags; flag->help; flag++) {
         size_t start = out->size;
         buffer_printf(out, flag->short_name ? "  -%s, " : "      ", flag->short_name);
         buffer_printf(out, "-%s %s", flag->name, flag->value_name ? flag->value_name : "");
         buffer_printf(out, "%*s %s\n", (int)(HELP_COLUMN - MIN(HELP_COLUMN, out->size - start)), "",
                       flag->help);
     }
+    buffer_add_text(out, "\nThese flags of Pig's are accepted and change nothing:\n ");
+    for (const Flag *flag = flags; flag < flags + LENGTH(flags); flag++)
+        if (flag->apply == ignore)
+            buffer_printf(out, " -%s", flag->short_name ? flag->short_name : flag->name);
+    buffer_add_text(out,
+                    "\n\nexamples:\n"
+                    "  trotter -p day=2024-02-29 report.pig\n"
+                    "  trotter -check -m site.params jobs/*.pig\n"
+                    "  trotter -e \"a = LOAD 'in.tsv'; b = LIMIT a 5; DUMP b;\"\n\n"
+                    "exit codes:\n"
+                    "  0 done                      4 -check or -dryrun without a script\n"
+                    "  2 every STORE failed        5 a parameter, file or command failed\n"
+                    "  3 some STOREs failed        6 a mistake in the script, or a failed DUMP\n"
+                    "                              7 a wrong flag\n");
 }

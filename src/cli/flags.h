@@ -6,7 +6,10 @@
 typedef struct {
     Arena *arena;
     SessionOptions options;
-    const char *script_path;
+    Paths scripts;    /* every word that is no flag */
+    const char *text; /* from -e */
+    Paths property_files;
+    LIST(Property) properties; /* from -D */
     bool wants_help, wants_version;
 } Command;
 

@@ -1,7 +1,10 @@
 #include "cli/flags.h"
+#include "cli/properties.h"
+#include "cli/signals.h"
 #include "io/file.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static ExitCode fail(const Error *error, ExitCode code)
@@ -10,26 +13,83 @@ static ExitCode fail(const Error *error, ExitCode code)
     return code;
 }
 
+static ExitCode print_about(const Command *command, Error *error)
+{
+    Buffer text = {0};
+    if (command->wants_version)
+        buffer_add_text(&text, "Trotter " TROTTER_VERSION "\n");
+    else
+        flags_help(&text);
+    return file_write(STDOUT_FILENO, "standard output", buffer_finish(&text, command->arena), error)
+               ? EXIT_OK
+               : fail(error, EXIT_IO);
+}
+
+/* -D beats the files, wherever it stands. */
+static bool set_properties(Command *command, Error *error)
+{
+    Arena *arena = command->arena;
+    Settings *settings = &command->options.settings;
+    for (size_t i = 0; i < command->property_files.count; i++)
+        if (!properties_load(arena, settings, command->property_files.items[i], error))
+            return false;
+    for (size_t i = 0; i < command->properties.count; i++)
+        settings_set(arena, settings, command->properties.items[i].key,
+                     command->properties.items[i].value);
+    const char *home = getenv("HOME"),
+               *startup = settings_get(settings, "pig.load.default.statements");
+    startup = startup ? startup : home ? arena_printf(arena, "%s/.pigbootup", home) : NULL;
+    command->options.startup_path = startup && path_exists(startup) ? startup : NULL;
+    return true;
+}
+
+static ExitCode run_file(const Command *command, const char *path, Error *error)
+{
+    Arena arena = {0};
+    bool is_input = strcmp(path, "-") == 0;
+    Str text;
+    ExitCode code =
+        (is_input ? file_read_rest(&arena, STDIN_FILENO, "standard input", &text, error)
+                  : file_read_whole(&arena, path, &text, error))
+            ? session_run(&command->options, source_new(&arena, is_input ? "stdin" : path, text))
+            : fail(error, EXIT_IO);
+    arena_free(&arena);
+    return code;
+}
+
+static ExitCode run_scripts(Command *command, Error *error)
+{
+    if (command->text)
+        return session_run(&command->options,
+                           source_new(command->arena, "-e", str_of(command->text)));
+    if (!command->scripts.count && command->options.goal != GOAL_RUN) {
+        error_set(error, "-check and -dryrun need a script");
+        return fail(error, EXIT_NO_SCRIPT);
+    }
+    if (!command->scripts.count && isatty(STDIN_FILENO)) {
+        error_set(error, "the interactive shell is not supported yet");
+        error_hint(error, "Name a script, or send one to standard input. -help lists the flags.");
+        return fail(error, EXIT_USAGE);
+    }
+    ExitCode code =
+        run_file(command, command->scripts.count ? command->scripts.items[0] : "-", error);
+    /* When a script runs, the words after it are its arguments, which Pig Latin cannot read. */
+    for (size_t i = 1; i < command->scripts.count && command->options.goal != GOAL_RUN; i++) {
+        ExitCode next = run_file(command, command->scripts.items[i], error);
+        code = MAX(code, next);
+    }
+    return code;
+}
+
 static ExitCode run(Arena *arena, int count, char **arguments)
 {
-    Command command = {arena, {settings_default()}};
+    Command command = {arena, {.settings = settings_default(), .before_storing = signals_watch}};
     Error error;
     if (!flags_parse(&command, count, arguments, &error))
         return fail(&error, EXIT_USAGE);
-    if (command.wants_help || command.wants_version || !command.script_path) {
-        Buffer text = {0};
-        if (command.wants_version)
-            buffer_add_text(&text, "Trotter " TROTTER_VERSION "\n");
-        else
-            flags_help(&text);
-        return file_write(STDOUT_FILENO, "standard output", buffer_finish(&text, arena), &error)
-                   ? EXIT_OK
-                   : fail(&error, EXIT_IO);
-    }
-    Str text;
-    if (!file_read_whole(arena, command.script_path, &text, &error))
-        return fail(&error, EXIT_IO);
-    return session_run(&command.options, source_new(arena, command.script_path, text));
+    if (command.wants_help || command.wants_version)
+        return print_about(&command, &error);
+    return set_properties(&command, &error) ? run_scripts(&command, &error) : fail(&error, EXIT_IO);
 }
 
 int main(int count, char **arguments)

@@ -13,6 +13,7 @@ const Format *format_find(const char *name, Error *error)
         suggestion_offer(&suggestion, formats[i]->name);
     }
     error_set(error, "there is no loader or storer named %s", name);
+    error->lacks_function = true;
     error_suggest(error, &suggestion);
     return NULL;
 }

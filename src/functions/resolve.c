@@ -157,6 +157,7 @@ static bool fail_unknown(const Function *const *families, const char *name, Erro
         for (const Function *row = *families; row->name; row++)
             suggestion_offer(&suggestion, row->name);
     error_set(error, "there is no function named %s", name);
+    error->lacks_function = true;
     return error_suggest(error, &suggestion);
 }
 

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -15,7 +16,12 @@ struct Draft {
     const char *target;
     const char *folder; /* NULL until it exists */
     int lock;
+    Draft *next;
 };
+
+/* Guards the list, and every change to the names in a draft's folder. */
+static pthread_mutex_t drafts_lock = PTHREAD_MUTEX_INITIALIZER;
+static Draft *drafts;
 
 /* Returns the descriptor that holds the lock, or -1 if another run has it. */
 static int lock_folder(const char *folder)
@@ -77,8 +83,12 @@ static bool make_folder(Draft *draft, Error *error)
 Draft *draft_start(const char *target, Error *error)
 {
     Draft *draft = memory_allocate(NULL, sizeof *draft);
-    *draft = (Draft){.target = target, .lock = -1};
-    if (make_folder(draft, error))
+    pthread_mutex_lock(&drafts_lock);
+    *draft = (Draft){.target = target, .lock = -1, .next = drafts};
+    drafts = draft;
+    bool ok = make_folder(draft, error);
+    pthread_mutex_unlock(&drafts_lock);
+    if (ok)
         return draft;
     draft_free(draft);
     return NULL;
@@ -91,6 +101,7 @@ int draft_open_file(Draft *draft, const char *name, Error *error)
     Arena arena = {0};
     const char *path = path_resolve(&arena, draft->folder, name);
     int file = -1;
+    pthread_mutex_lock(&drafts_lock);
     if (!path_within(path, draft->folder)) {
         error_set(error, "the name '%s' leads out of '%s'", name, path_shown(draft->target));
     } else if (!strchr(name, '/') ||
@@ -100,6 +111,7 @@ int draft_open_file(Draft *draft, const char *name, Error *error)
         if (file < 0)
             error_system(error, "cannot create '%s/%s'", path_shown(draft->target), name);
     }
+    pthread_mutex_unlock(&drafts_lock);
     arena_free(&arena);
     return file;
 }
@@ -117,19 +129,40 @@ bool draft_publish(Draft *draft, bool replace, Error *error)
 {
     /* After an exchange the old output has the draft's name, and draft_free() removes it. */
     bool exchange = replace && path_exists(draft->target);
-    if ((exchange ? renameat2(AT_FDCWD, draft->folder, AT_FDCWD, draft->target, RENAME_EXCHANGE)
-                  : rename(draft->folder, draft->target)) != 0)
-        return error_system(error, "cannot put the output at '%s'", path_shown(draft->target));
-    return true;
+    pthread_mutex_lock(&drafts_lock);
+    bool ok =
+        (exchange ? renameat2(AT_FDCWD, draft->folder, AT_FDCWD, draft->target, RENAME_EXCHANGE)
+                  : rename(draft->folder, draft->target)) == 0 ||
+        error_system(error, "cannot put the output at '%s'", path_shown(draft->target));
+    pthread_mutex_unlock(&drafts_lock);
+    return ok;
+}
+
+static void remove_folder(const Draft *draft)
+{
+    Error ignored;
+    if (draft->folder)
+        (void)!path_remove(draft->folder, &ignored);
+}
+
+void draft_abandon_all(void)
+{
+    pthread_mutex_lock(&drafts_lock);
+    for (const Draft *draft = drafts; draft; draft = draft->next)
+        remove_folder(draft);
 }
 
 void draft_free(Draft *draft)
 {
     if (!draft)
         return;
-    Error ignored;
-    if (draft->folder)
-        (void)!path_remove(draft->folder, &ignored);
+    pthread_mutex_lock(&drafts_lock);
+    remove_folder(draft);
+    Draft **link = &drafts;
+    while (*link != draft)
+        link = &(*link)->next;
+    *link = draft->next;
+    pthread_mutex_unlock(&drafts_lock);
     if (draft->lock >= 0)
         close(draft->lock);
     arena_free(&draft->arena);

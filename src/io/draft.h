@@ -19,3 +19,6 @@ MUST_USE bool draft_add_file(Draft *draft, const char *name, Str contents, Error
 MUST_USE bool draft_publish(Draft *draft, bool replace, Error *error);
 /* Removes the files unless they were published. */
 void draft_free(Draft *draft);
+/* For a process that is about to end: removes every draft, and makes any thread that goes on to
+ * use one wait for ever. */
+void draft_abandon_all(void);

@@ -32,20 +32,26 @@ bool file_read_at(int file, const char *name, void *to, size_t *size, uint64_t o
     return true;
 }
 
-bool file_read_whole(Arena *arena, const char *path, Str *contents, Error *error)
+bool file_read_rest(Arena *arena, int file, const char *name, Str *contents, Error *error)
 {
     enum { STEP = 16 << 10 };
-    int file = file_open(path, error);
-    if (file < 0)
-        return false;
     Buffer buffer = {0};
     ssize_t got;
     while ((got = read(file, buffer_reserve(&buffer, STEP), STEP)) > 0 ||
            (got < 0 && errno == EINTR))
         buffer.size += (size_t)MAX(got, 0);
-    bool ok = got == 0 || error_system(error, "cannot read '%s'", path_shown(path));
-    close(file);
+    bool ok = got == 0 || error_system(error, "cannot read '%s'", path_shown(name));
     *contents = buffer_finish(&buffer, arena);
+    return ok;
+}
+
+bool file_read_whole(Arena *arena, const char *path, Str *contents, Error *error)
+{
+    int file = file_open(path, error);
+    if (file < 0)
+        return false;
+    bool ok = file_read_rest(arena, file, path, contents, error);
+    close(file);
     return ok;
 }
 
@@ -124,6 +130,12 @@ bool path_exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 const char *path_resolve(Arena *arena, const char *directory, const char *path)
 {
     if (str_starts_with(str_of(path), "file:"))
@@ -172,9 +184,7 @@ bool path_make_folders(const char *path, Error *error)
     bool ok = true;
     for (char *slash = partial; ok && (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = 0;
-        struct stat status;
-        ok = (stat(partial, &status) == 0 && S_ISDIR(status.st_mode)) ||
-             mkdir(partial, 0777) == 0 ||
+        ok = path_is_folder(partial) || mkdir(partial, 0777) == 0 ||
              error_system(error, "cannot create the folder '%s'", path_shown(partial));
     }
     arena_free(&arena);

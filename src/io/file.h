@@ -9,6 +9,8 @@ MUST_USE int file_open(const char *path, Error *error);
 MUST_USE bool file_read_at(int file, const char *name, void *to, size_t *size, uint64_t offset,
                            Error *error);
 MUST_USE bool file_read_whole(Arena *arena, const char *path, Str *contents, Error *error);
+/* From the descriptor's position to its end. */
+MUST_USE bool file_read_rest(Arena *arena, int file, const char *name, Str *contents, Error *error);
 /* Writes all of `bytes` or fails, with errno set. */
 MUST_USE bool file_write(int file, const char *name, Str bytes, Error *error);
 MUST_USE bool file_write_at(int file, const char *name, Str bytes, uint64_t offset, Error *error);
@@ -20,6 +22,8 @@ uint64_t file_count_lines(const char *path, uint64_t size);
 MUST_USE int file_create_temporary(Error *error);
 
 bool path_exists(const char *path);
+/* Or a link to one. */
+bool path_is_folder(const char *path);
 /* An absolute path without `.`, `..`, doubled or trailing slashes, or a `file:` scheme. */
 const char *path_resolve(Arena *arena, const char *directory, const char *path);
 /* Whether `path` is `folder` or lies below it. Both must be resolved. */

@@ -47,6 +47,28 @@ static bool join_bag_fields(Scope *scope, Terms *args, Span span)
     return true;
 }
 
+/* An unknown name is tried again in each package of udf.import.list. */
+static bool resolve(const Scope *scope, const char *name, Binding *binding)
+{
+    if (function_resolve(scope->planner->families, name, binding))
+        return true;
+    const char *list = settings_get(scope->planner->settings, "udf.import.list");
+    if (!list || !scope->error->lacks_function)
+        return false;
+    Error unknown = *scope->error;
+    for (; *(list += strspn(list, ": ")); list += strcspn(list, ": ")) {
+        Str package = {list, strcspn(list, ": ")};
+        const char *whole = arena_printf(scope->arena, "%.*s%s%s", STR_ARGS(package),
+                                         str_ends_with(package, ".") ? "" : ".", name);
+        if (function_resolve(scope->planner->families, whole, binding))
+            return true;
+        if (!scope->error->lacks_function)
+            return false;
+    }
+    *scope->error = unknown;
+    return false;
+}
+
 Term bind_call(Scope *scope, const char *name, Terms args, Span span)
 {
     Arena *arena = scope->arena;
@@ -72,7 +94,7 @@ Term bind_call(Scope *scope, const char *name, Terms args, Span span)
             arg.expr->kind == EXPR_CONSTANT ? vector_values(arena, arg.expr->constant) : NULL;
         binding.args[i] = (Argument){arg.expr->type, arg.name, constant, arg.is_spread};
     }
-    if (!function_resolve(scope->planner->families, function.name, &binding)) {
+    if (!resolve(scope, function.name, &binding)) {
         error_place(scope->error, span);
         return (Term){0};
     }

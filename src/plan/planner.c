@@ -5,8 +5,6 @@
 #include "io/file.h"
 #include "plan/operators.h"
 
-enum { MOST_PARALLEL = 99999 /* part names have five digits */ };
-
 static const Alias *find_latest(const Alias *aliases, size_t count, const char *name)
 {
     while (count--)

@@ -6,6 +6,8 @@
 
 #include "plan/node.h"
 
+enum { MOST_PARALLEL = 99999 /* part names have five digits */ };
+
 typedef struct {
     const char *name;
     Node *node;

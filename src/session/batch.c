@@ -9,7 +9,7 @@ static bool paths_overlap(const char *a, const char *b)
     return path_within(a, b) || path_within(b, a);
 }
 
-bool batch_add(Batch *batch, Node *store, bool check_disk, Error *error)
+bool batch_add(Batch *batch, Node *store, bool exists, Error *error)
 {
     const char *target = store->setup.target;
     for (size_t i = 0; i < batch->pending.count; i++) {
@@ -19,7 +19,7 @@ bool batch_add(Batch *batch, Node *store, bool check_disk, Error *error)
                 error, store->span, "'%s' clashes with '%s', which the STORE on line %zu writes",
                 path_shown(target), path_shown(other->setup.target), span_place(other->span).line);
     }
-    if (check_disk && !store->setup.overwrite && path_exists(target)) {
+    if (exists && !store->setup.overwrite) {
         error_at(error, store->span, "the output '%s' already exists", path_shown(target));
         return error_hint(
             error,

@@ -16,8 +16,8 @@ typedef struct {
     bool reader_left;
 } Batch;
 
-/* Refuses a path that another pending STORE has, or with `check_disk`, that exists. */
-MUST_USE bool batch_add(Batch *batch, Node *store, bool check_disk, Error *error);
+/* Refuses a path that another pending STORE has, or that `exists` and is not to be replaced. */
+MUST_USE bool batch_add(Batch *batch, Node *store, bool exists, Error *error);
 /* Runs the pending STOREs and reports those that fail. A LOAD of what one stores waits for it. */
 void batch_run(Batch *batch);
 /* Runs one DUMP, and reports its failure. */

@@ -1,25 +1,14 @@
-#include "session/session.h"
-
-#include "external/registry.h"
+/* The two passes over a script, and the statements that are planned. */
 #include "inspect/describe.h"
 #include "io/file.h"
-#include "plan/planner.h"
-#include "session/batch.h"
+#include "session/state.h"
 #include "syntax/parser.h"
+#include "syntax/walk.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
-
-typedef struct {
-    Arena arena;
-    SessionOptions options;
-    bool only_checks;
-    Planner planner;
-    Batch batch;
-    Error error;
-} Session;
 
 void session_report(const Error *error)
 {
@@ -29,113 +18,279 @@ void session_report(const Error *error)
     buffer_free(&text);
 }
 
-static ExitCode fail(const Session *session, ExitCode code)
+bool session_fail(Session *session, ExitCode code)
 {
-    session_report(&session->error);
-    return code;
+    session->failure = code;
+    return false;
 }
 
-static bool must_stop(const Session *session)
+bool session_must_stop(const Session *session)
 {
-    return session->batch.reader_left ||
+    return session->batch.reader_left || session->dump_failed ||
            (session->batch.failed_count && session->options.stop_on_failure);
 }
 
-static void run_pending(Session *session)
+bool session_print(Session *session, Str text)
 {
-    if (session->only_checks)
-        session->batch.pending.count = 0;
-    batch_run(&session->batch);
+    if (session->only_checks || file_write(STDOUT_FILENO, "standard output", text, &session->error))
+        return true;
+    return (session->batch.reader_left = errno == EPIPE) || session_fail(session, EXIT_IO);
 }
 
-static ExitCode describe(Session *session, const Statement *statement)
+bool session_run_pending(Session *session)
+{
+    Nodes *pending = &session->batch.pending;
+    session->has_run_outputs |= pending->count > 0;
+    if (!session->only_checks) {
+        if (pending->count && session->options.before_storing)
+            session->options.before_storing();
+        batch_run(&session->batch);
+        session->forecast.changes.count = 0;
+        return true;
+    }
+    bool ok = check_inputs(session, pending) || session_fail(session, EXIT_ALL_FAILED);
+    if (pending->count && session->calls_programs)
+        forecast_forget(&session->forecast);
+    pending->count = 0;
+    return ok;
+}
+
+static bool describe(Session *session, const Statement *statement)
 {
     Alias relation;
     if (!plan_described(&session->planner, statement, &relation, &session->error))
-        return fail(session, EXIT_SCRIPT);
-    if (session->only_checks)
-        return EXIT_OK;
+        return false;
     Buffer text = {0};
     describe_relation(relation.name ? relation.name : "@", relation.node->type, &text);
-    bool written = file_write(STDOUT_FILENO, "standard output", buffer_str(&text), &session->error);
-    session->batch.reader_left = !written && errno == EPIPE;
+    bool ok = session_print(session, buffer_str(&text));
     buffer_free(&text);
-    return written || session->batch.reader_left ? EXIT_OK : fail(session, EXIT_IO);
+    return ok;
 }
 
-static ExitCode output(Session *session, const Statement *statement)
+static bool dump(Session *session, const Statement *statement)
 {
     Node *node = plan_output(&session->planner, statement, &session->error);
-    if (!node)
-        return fail(session, EXIT_SCRIPT);
-    if (statement->kind == STATEMENT_STORE)
-        return batch_add(&session->batch, node, true, &session->error) ? EXIT_OK
-                                                                       : fail(session, EXIT_SCRIPT);
-    run_pending(session);
-    return session->only_checks || must_stop(session) || batch_dump(&session->batch, node)
-               ? EXIT_OK
-               : EXIT_SCRIPT;
+    if ((!node && !check_is_postponed(&session->error)) || !session_run_pending(session))
+        return false;
+    session->has_run_outputs = true;
+    if (session->only_checks)
+        return !node || check_inputs(session, &(Nodes){&node, 1});
+    session->dump_failed = !session_must_stop(session) && !batch_dump(&session->batch, node);
+    return true;
 }
 
-static ExitCode execute(Session *session, const Statement *statement)
+static bool store(Session *session, const Frame *frame, const Statement *statement)
 {
+    Node *node = plan_output(&session->planner, statement, &session->error);
+    const char *target = path_resolve(&session->arena, session->planner.directory, statement->text);
+    bool exists = session->only_checks
+                      ? session->options.goal == GOAL_RUN &&
+                            forecast_presence(&session->forecast, target, false) == PATH_PRESENT
+                      : path_exists(target);
+    forecast_change(&session->forecast, target, PATH_PRESENT);
+    return node &&
+           (!node->setup.overwrite ||
+            script_check_deleted(&frame->script, statement->words.items[0], &session->error)) &&
+           batch_add(&session->batch, node, exists, &session->error);
+}
+
+static void note_program(void *session, AstRelation *relation)
+{
+    ((Session *)session)->calls_programs |= relation->kind == RELATION_STREAM;
+}
+
+static bool plan(Session *session, const Frame *frame, const Statement *statement)
+{
+    walk_statement(&(Visitor){session, note_program}, statement);
+    bool lacks_functions =
+        session->options.goal == GOAL_CHECK && check_functions(session, &frame->script, statement);
+    bool awaits_schema = check_awaits_schema(session, statement);
+    if (lacks_functions || session->only_parses || (awaits_schema && session->only_checks)) {
+        check_postpone(session, statement);
+        if (statement->kind == STATEMENT_STORE)
+            forecast_change(
+                &session->forecast,
+                path_resolve(&session->arena, session->planner.directory, statement->text),
+                PATH_UNCERTAIN);
+        return true;
+    }
+    if (awaits_schema && (!session_run_pending(session) || session_must_stop(session)))
+        return session_must_stop(session);
     switch (statement->kind) {
-    case STATEMENT_END: run_pending(session); return EXIT_OK;
     case STATEMENT_DESCRIBE: return describe(session, statement);
-    case STATEMENT_STORE:
-    case STATEMENT_DUMP: return output(session, statement);
-    default:
-        return plan_statement(&session->planner, statement, &session->error)
-                   ? EXIT_OK
-                   : fail(session, EXIT_SCRIPT);
+    case STATEMENT_DUMP: return dump(session, statement);
+    case STATEMENT_STORE: return store(session, frame, statement);
+    default: return plan_statement(&session->planner, statement, &session->error);
     }
 }
 
-static ExitCode execute_all(Session *session, const Source *script)
+static bool fits_macro(StatementKind kind)
 {
-    Parser parser = parser_start(&session->arena, script, &session->error);
-    Statement statement;
-    ExitCode code;
-    do {
-        code = parse_statement(&parser, &statement) ? execute(session, &statement)
-                                                    : fail(session, EXIT_SCRIPT);
-    } while (code == EXIT_OK && statement.kind != STATEMENT_END && !must_stop(session));
-    if (code != EXIT_OK || !session->batch.failed_count)
-        return code;
-    return session->batch.stored_count ? EXIT_SOME_FAILED : EXIT_ALL_FAILED;
+    return kind != STATEMENT_COMMAND && kind != STATEMENT_DUMP && kind != STATEMENT_DESCRIBE &&
+           kind != STATEMENT_MACRO;
 }
 
-static ExitCode run_pass(const SessionOptions *options, const Source *script, const char *directory,
-                         const Registry *registry, bool only_checks)
+static bool execute(Session *session, Frame *frame, const Statement *statement)
 {
-    Session session = {.options = *options, .only_checks = only_checks};
-    session.planner = (Planner){
-        {&session.arena}, &session.options.settings, directory, registry_families(registry)};
-    session.batch = (Batch){&session.planner.graph, &session.options, &session.arena};
-    ExitCode code = execute_all(&session, script);
+    if (frame->call && !fits_macro(statement->kind)) {
+        error_at(&session->error, statement->span, "a macro cannot hold %s%.*s",
+                 statement->kind == STATEMENT_MACRO ? "another macro's " : "",
+                 STR_ARGS(span_text(statement->span)));
+        return error_hint(&session->error, "Write it outside the macro.");
+    }
+    if (!frame->call && fits_macro(statement->kind))
+        LIST_ADD(&session->arena, session->names.history, statement->whole);
+    switch (statement->kind) {
+    case STATEMENT_MACRO: return define_macro(session, statement);
+    case STATEMENT_CALL: return session->only_parses || call_macro(session, frame, statement);
+    case STATEMENT_IMPORT: return import_file(session, frame, statement);
+    default: break;
+    }
+    if (session->options.goal == GOAL_EXPAND) {
+        expanded_add(session, frame, statement);
+        return statement->command != COMMAND_SET || run_command(session, frame, statement);
+    }
+    return statement->kind == STATEMENT_REGISTER  ? register_file(session, statement)
+           : statement->kind == STATEMENT_COMMAND ? run_command(session, frame, statement)
+                                                  : plan(session, frame, statement);
+}
+
+/* Under GOAL_CHECK a statement that fails is reported, and the next one is tried. */
+static bool recover(Session *session, const Frame *frame, const Statement *statement)
+{
+    Error *error = &session->error;
+    if (session->only_checks && check_is_postponed(error))
+        return true;
+    error_place(error, statement->span);
+    if (session->options.goal != GOAL_CHECK || session->expansion_count > MOST_EXPANSIONS ||
+        session->substituter.expanded_bytes > MOST_EXPANDED_BYTES)
+        return false;
+    if (!script_has_unknown(&frame->script, statement->whole) &&
+        !(error->span.source == frame->script.source &&
+          script_has_unknown(&frame->script, error->span))) {
+        Place place = span_place(error->span);
+        report_problem(session, arena_printf(&session->arena, "%s:%zu:%s", place.name, place.line,
+                                             error->message));
+    }
+    check_postpone(session, statement);
+    return true;
+}
+
+/* A LOAD whose path has a parameter without a value still gives its schema. */
+static bool is_plain_load(const Session *session, const Frame *frame, const Statement *statement)
+{
+    const AstRelation *load = statement->relation;
+    if (statement->kind != STATEMENT_ASSIGN || !load || load->kind != RELATION_LOAD ||
+        planner_find_alias(&session->planner, "@")->node->error)
+        return false;
+    Token path = token_after(token_at(load->span.source, load->span.offset));
+    return !script_has_unknown(&frame->script,
+                               span_of(path.span.source, token_end(path),
+                                       statement->whole.offset + statement->whole.size));
+}
+
+bool session_run_frame(Session *session, Frame *frame)
+{
+    Parser parser = parser_start(&session->arena, frame->script.source, &session->error);
+    while (!frame->has_quit && !session_must_stop(session)) {
+        Statement statement;
+        bool parsed = parse_statement(&parser, &statement);
+        if (parsed && statement.kind == STATEMENT_END)
+            break;
+        if (!parsed) {
+            parser_recover(&parser, &statement);
+            statement.relation = NULL;
+        }
+        if (frame->call)
+            macro_call_rename(frame->call, &statement);
+        if (!(parsed && execute(session, frame, &statement)) &&
+            !recover(session, frame, &statement))
+            return false;
+        if (script_has_unknown(&frame->script, statement.whole) &&
+            !is_plain_load(session, frame, &statement))
+            check_postpone(session, &statement);
+    }
+    return true;
+}
+
+static bool run_startup(Session *session)
+{
+    const char *path = session->options.startup_path;
+    Str text;
+    return !path || session->options.goal == GOAL_EXPAND ||
+           (file_read_whole(&session->arena, path, &text, &session->error)
+                ? session_run_script(session, source_new(&session->arena, path, text))
+                : session_fail(session, EXIT_IO));
+}
+
+static bool run_all(Session *session, const Source *script)
+{
+    char directory[PATH_MAX];
+    if (!getcwd(directory, sizeof directory))
+        return error_system(&session->error, "cannot find the working directory") ||
+               session_fail(session, EXIT_IO);
+    session->planner.directory = session->home = str_to_c(&session->arena, str_of(directory));
+    session->unsubstituted = session->options.keeps_dollars ? script : NULL;
+    return session_set_parameters(session) && run_startup(session) &&
+           session_run_script(session, script) &&
+           (session_must_stop(session) || session_run_pending(session)) &&
+           (session->options.goal != GOAL_EXPAND || !session->names.macros.count ||
+            expanded_write(session, script->name, "expanded", buffer_str(&session->expanded)));
+}
+
+static Settings settings_copy(Arena *arena, Settings settings)
+{
+    settings.properties.capacity = settings.properties.count;
+    if (settings.properties.count)
+        settings.properties.items = arena_copy(arena, settings.properties.items,
+                                               settings.properties.count * sizeof(Property));
+    return settings;
+}
+
+static ExitCode run_pass(const SessionOptions *options, const Source *script, Handover *handover,
+                         bool only_checks)
+{
+    Session session = {.options = *options,
+                       .handover = handover,
+                       .failure = EXIT_SCRIPT,
+                       .only_checks = only_checks};
+    Arena *arena = session.forecast.arena = &session.arena;
+    Settings *settings = &session.options.settings;
+    session.reported = settings_copy(arena, *settings);
+    *settings = settings_copy(arena, *settings);
+    for (size_t i = 0; i < handover->early_properties.count; i++)
+        settings_set(arena, settings, handover->early_properties.items[i].key,
+                     handover->early_properties.items[i].value);
+    registry_clear(handover->registry);
+    session.planner = (Planner){{arena}, settings, NULL, registry_families(handover->registry)};
+    session.batch = (Batch){&session.planner.graph, &session.options, arena};
+    ExitCode code = EXIT_OK;
+    if (!run_all(&session, script)) {
+        report_problem(&session, "");
+        code = session.failure;
+    } else if (session.problems.count || session.dump_failed) {
+        code = session.lacks_parameters ? EXIT_IO : EXIT_SCRIPT;
+    } else if (session.batch.failed_count) {
+        code = session.batch.stored_count ? EXIT_SOME_FAILED : EXIT_ALL_FAILED;
+    }
+    if (options->goal == GOAL_CHECK && session.problems.count)
+        fprintf(stderr, "%s will not run: %zu problem%s\n", script->name, session.problems.count,
+                session.problems.count == 1 ? "" : "s");
+    else if (options->goal == GOAL_CHECK)
+        fprintf(stderr, "%s syntax OK\n", script->name);
     batch_finish(&session.batch);
-    arena_free(&session.arena);
+    buffer_free(&session.expanded);
+    arena_free(arena);
     return code;
 }
 
 ExitCode session_run(const SessionOptions *options, const Source *script)
 {
-    Arena arena = {0};
-    Error error;
-    char directory[PATH_MAX];
-    Registry *registry = registry_new(&arena);
-    CodeBlocks blocks = {0};
-    ExitCode code = EXIT_IO;
-    if ((getcwd(directory, sizeof directory) ||
-         error_system(&error, "cannot find the working directory")) &&
-        (script = code_blocks_extract(&arena, script, &blocks, &error)) &&
-        registry_add_blocks(registry, &blocks, directory, &error) &&
-        (script = parameters_substitute(&arena, script, &options->parameters, &error))) {
-        code = run_pass(options, script, directory, registry, true);
-        code = code == EXIT_OK ? run_pass(options, script, directory, registry, false) : code;
-    } else {
-        session_report(&error);
-    }
-    arena_free(&arena);
+    Handover handover = {0};
+    handover.registry = registry_new(&handover.arena);
+    ExitCode code = run_pass(options, script, &handover, true);
+    if (code == EXIT_OK && options->goal == GOAL_RUN)
+        code = run_pass(options, script, &handover, false);
+    arena_free(&handover.arena);
     return code;
 }

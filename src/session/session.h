@@ -5,26 +5,40 @@
  * found before the first side effect. */
 #pragma once
 
+#include "base/error.h"
 #include "data/settings.h"
-#include "syntax/parameters.h"
+#include "io/listing.h"
 
 /* Pig's. */
 typedef enum {
     EXIT_OK = 0,
     EXIT_ALL_FAILED = 2,
     EXIT_SOME_FAILED = 3,
+    EXIT_NO_SCRIPT = 4,
     EXIT_IO = 5,
     EXIT_SCRIPT = 6,
     EXIT_USAGE = 7,
 } ExitCode;
 
+typedef enum {
+    GOAL_RUN,
+    GOAL_CHECK,  /* report all that keeps the script from running, apart from its files */
+    GOAL_EXPAND, /* write NAME.substituted, and NAME.expanded if it has macros */
+} Goal;
+
 typedef struct {
+    Goal goal;
     Settings settings;
-    Parameters parameters;
-    unsigned rules_off; /* see rules_named() */
+    LIST(const char *) assignments; /* name=value, as given to -param */
+    Paths parameter_files;
+    const char *startup_path; /* a script to run first; may be NULL */
+    bool keeps_dollars;       /* no parameters are substituted in the script itself */
+    unsigned rules_off;       /* see rules_named() */
     bool stop_on_failure;
+    void (*before_storing)(void); /* called before each run of STOREs; may be NULL */
 } SessionOptions;
 
+/* `script` is the text as the user wrote it. */
 ExitCode session_run(const SessionOptions *options, const Source *script);
 /* Writes the error to standard error. */
 void session_report(const Error *error);

@@ -3,6 +3,7 @@
 
 #include "base/source.h"
 #include "data/vector.h"
+#include "syntax/outline.h"
 
 typedef enum {
     OPERATION_ADD,
@@ -141,6 +142,7 @@ typedef struct {
 typedef struct {
     const char *alias;
     AstRelation *relation;
+    Span span; /* of the alias */
 } AstBinding;
 
 /* What FROM says of one input. */
@@ -180,6 +182,7 @@ typedef struct {
     const char *alias;
     AstExpr *condition; /* NULL for OTHERWISE */
     bool takes_nulls;   /* OTHERWISE ALL */
+    Span span;          /* of the alias */
 } AstBranch;
 
 typedef enum {
@@ -191,6 +194,11 @@ typedef enum {
     STATEMENT_DUMP,
     STATEMENT_DESCRIBE,
     STATEMENT_DEFINE,
+    STATEMENT_MACRO,    /* name, words (its parameters), results, body */
+    STATEMENT_CALL,     /* name, words (its arguments), results */
+    STATEMENT_IMPORT,   /* text */
+    STATEMENT_REGISTER, /* text; after USING, function and the namespace as name */
+    STATEMENT_COMMAND,  /* command, words */
 } StatementKind;
 
 typedef struct {
@@ -203,4 +211,9 @@ typedef struct {
     AstFunction function;
     const AstProgram *program; /* what DEFINE names, if it is no function */
     LIST(AstBranch) branches;
+    CommandKind command;
+    LIST(Span) words; /* as written, with any quotes */
+    Strings results;
+    Span body;
+    Span whole; /* `span` is only its first token */
 } Statement;

@@ -83,7 +83,8 @@ static bool parse_foreach(Clause clause)
     if (clause.nested || !parser_take(parser, "{"))
         return parse_generate(clause);
     while (!parser_at(parser, "generate")) {
-        AstBinding binding = {parse_name(parser, "GENERATE, or a name to assign")};
+        AstBinding binding = {.span = parser->token.span};
+        binding.alias = parse_name(parser, "GENERATE, or a name to assign");
         if (!binding.alias || !parser_expect(parser, "=") ||
             !(binding.relation = parse_operator(parser, true)) || !parser_expect(parser, ";"))
             return false;

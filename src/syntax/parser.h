@@ -21,6 +21,10 @@ typedef struct {
 
 Parser parser_start(Arena *arena, const Source *source, Error *error);
 MUST_USE bool parse_statement(Parser *parser, Statement *statement);
+/* After parse_statement() has failed, moves past the statement. */
+void parser_recover(Parser *parser, const Statement *failed);
+/* What a word of SET, REGISTER, exec or run stands for, without its quotes. */
+const char *parse_word_text(Arena *arena, Span word, Error *error);
 
 /* A schema that a function or loader was given as a string, such as "a:int, b:{(x:long)}". */
 const Type *parse_schema_text(Arena *arena, const char *text, Error *error);

@@ -1,0 +1,45 @@
+#include "cli/signals.h"
+
+#include "io/draft.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+
+static sem_t arrived;
+static volatile sig_atomic_t received;
+
+/* Removing folders is not safe in a handler, so a thread does it. */
+static void handle(int number)
+{
+    int saved = errno;
+    received = number;
+    sem_post(&arrived);
+    errno = saved;
+}
+
+static void *wait_for_signal(void *unused)
+{
+    while (sem_wait(&arrived) != 0)
+        continue;
+    draft_abandon_all();
+    signal(received, SIG_DFL);
+    raise(received);
+    return NULL;
+}
+
+void signals_watch(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    static bool watching;
+    pthread_t thread;
+    if (watching || sem_init(&arrived, 0, 0) != 0 ||
+        pthread_create(&thread, NULL, wait_for_signal, NULL) != 0)
+        return;
+    watching = true;
+    pthread_detach(thread);
+    for (size_t i = 0; i < LENGTH(numbers); i++)
+        if (signal(numbers[i], handle) == SIG_IGN) /* as under nohup */
+            signal(numbers[i], SIG_IGN);
+}

@@ -1,0 +1,167 @@
+/* What the first pass looks for besides the planner's errors, and what it must leave for later. */
+#include "io/file.h"
+#include "plan/bind.h"
+#include "session/state.h"
+#include "syntax/walk.h"
+
+/* A LOAD does not wait for the pending STOREs below it, which are the latest changes. */
+static Forecast forecast_for(const Session *session, const Node *load)
+{
+    Forecast forecast = session->forecast;
+    const Nodes *pending = &session->batch.pending;
+    for (size_t i = pending->count; i-- && pending->items[i]->id > load->id;)
+        forecast.changes.count -=
+            forecast.changes.items[forecast.changes.count - 1].presence == PATH_PRESENT;
+    return forecast;
+}
+
+bool check_inputs(Session *session, const Nodes *outputs)
+{
+    if (session->options.goal != GOAL_RUN || !outputs->count)
+        return true;
+    Arena arena = {0};
+    RunPlan plan =
+        run_plan_new(&arena, &session->planner.graph, outputs, &session->options.settings);
+    bool ok = true;
+    for (size_t i = 0; i < plan.nodes.count && ok; i++) {
+        const Node *load = plan.nodes.items[i];
+        if (load->kind != NODE_LOAD)
+            continue;
+        Forecast forecast = forecast_for(session, load);
+        for (size_t j = 0; j < load->setup.patterns.count && ok; j++) {
+            Paths pattern = {&load->setup.patterns.items[j], 1};
+            if (forecast_presence(&forecast, *pattern.items, true) != PATH_ABSENT)
+                continue;
+            if (listing_expand(&arena, &pattern, &(InputFiles){0}, &session->error))
+                error_set(&session->error, "the input '%s' is removed before it is read",
+                          path_shown(*pattern.items));
+            ok = error_place(&session->error, load->span);
+        }
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+typedef struct {
+    Session *session;
+    const Script *script;
+    bool found;
+} Search;
+
+static void find_awaited_schema(void *context, AstRelation *load)
+{
+    Search *search = context;
+    Session *session = search->session;
+    if (load->kind != RELATION_LOAD)
+        return;
+    Paths patterns = listing_patterns(&session->arena, session->planner.directory, load->name);
+    /* A loader that is told the schema may still read its files while it is planned. */
+    const char *loader = load->loader.name
+                             ? planner_find_function(&session->planner, load->loader).name
+                             : "PigStorage";
+    if (load->schema && str_ends_with(str_of(loader), "PigStorage") &&
+        load->loader.options.count < 2)
+        return;
+    for (size_t i = 0; i < patterns.count; i++)
+        search->found |= forecast_may_write(&session->forecast, patterns.items[i]);
+}
+
+bool check_awaits_schema(Session *session, const Statement *statement)
+{
+    Search search = {session};
+    if (session->forecast.changes.count)
+        walk_statement(&(Visitor){&search, find_awaited_schema}, statement);
+    return search.found;
+}
+
+static const Error postponed = {.message = "this cannot be checked yet"};
+
+static void postpone_alias(Planner *planner, const char *name, Span span)
+{
+    Node *node = node_new(&planner->graph, NODE_INVALID, span, NULL, NULL);
+    node->error = &postponed;
+    LIST_ADD(planner->graph.arena, planner->aliases, (Alias){name, node});
+}
+
+void check_postpone(Session *session, const Statement *statement)
+{
+    Planner *planner = &session->planner;
+    if (statement->kind == STATEMENT_ASSIGN)
+        postpone_alias(planner, statement->name ? statement->name : "@", statement->span);
+    for (size_t i = 0; i < statement->branches.count; i++)
+        postpone_alias(planner, statement->branches.items[i].alias, statement->span);
+    for (size_t i = 0; statement->kind == STATEMENT_CALL && i < statement->results.count; i++)
+        postpone_alias(planner, statement->results.items[i], statement->span);
+}
+
+bool check_is_postponed(const Error *error)
+{
+    return strcmp(error->message, postponed.message) == 0;
+}
+
+static void explain_jars(const Session *session, Error *error)
+{
+    Buffer hint = {0};
+    for (size_t i = 0; i < session->jars.count; i++)
+        buffer_printf(&hint, "%s%s", i ? ", " : "", session->jars.items[i]);
+    Error before = *error;
+    error_hint(error, "%s%sThe script registered %.*s, but Java classes are not run yet.",
+               before.hint, *before.hint ? " " : "", STR_ARGS(buffer_str(&hint)));
+    buffer_free(&hint);
+}
+
+void report_problem(Session *session, const char *subject)
+{
+    for (size_t i = 0; i < session->problems.count; i++)
+        if (strcmp(session->problems.items[i], subject) == 0)
+            return;
+    LIST_ADD(&session->arena, session->problems, str_to_c(&session->arena, str_of(subject)));
+    if (session->error.lacks_function && session->jars.count)
+        explain_jars(session, &session->error);
+    session_report(&session->error);
+}
+
+static void report_lacking(Search *search, Span span)
+{
+    Error *error = &search->session->error;
+    if (!error->lacks_function ||
+        script_has_unknown(search->script, span_of(span.source, span.offset, span.offset)))
+        return;
+    error_place(error, span);
+    report_problem(search->session, error->message);
+    search->found = true;
+}
+
+static void check_format(Search *search, AstFunction function)
+{
+    Session *session = search->session;
+    if (function.name &&
+        !format_find(planner_find_function(&session->planner, function).name, &session->error))
+        report_lacking(search, function.span);
+}
+
+static void check_loader(void *context, AstRelation *relation)
+{
+    if (relation->kind == RELATION_LOAD)
+        check_format(context, relation->loader);
+}
+
+/* The types of the arguments may be unknown, so the function is asked for with none. */
+static void check_call(void *context, AstExpr *expr, const AstExpr *parent)
+{
+    Search *search = context;
+    if (expr->kind != AST_CALL)
+        return;
+    Scope scope = scope_new(&search->session->planner, NULL, &search->session->error);
+    if (!bind_call(&scope, expr->name, (Terms){0}, expr->span).expr)
+        report_lacking(search, expr->span);
+}
+
+bool check_functions(Session *session, const Script *script, const Statement *statement)
+{
+    Search search = {session, script};
+    walk_statement(&(Visitor){&search, check_loader, check_call}, statement);
+    if (statement->kind == STATEMENT_STORE)
+        check_format(&search, statement->function);
+    return search.found;
+}

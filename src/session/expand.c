@@ -1,0 +1,45 @@
+/* The files of -dryrun. */
+#include "io/file.h"
+#include "session/state.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int compare_renamings(const void *a, const void *b)
+{
+    uint32_t x = ((const Renaming *)a)->span.offset, y = ((const Renaming *)b)->span.offset;
+    return (x > y) - (x < y);
+}
+
+void expanded_add(Session *session, const Frame *frame, const Statement *statement)
+{
+    Span whole = statement->whole;
+    size_t done = whole.offset;
+    MacroCall *call = frame->call;
+    if (call && call->renamings.count)
+        qsort(call->renamings.items, call->renamings.count, sizeof(Renaming), compare_renamings);
+    for (size_t i = 0; call && i < call->renamings.count; i++) {
+        Renaming renaming = call->renamings.items[i];
+        if (renaming.span.offset < done)
+            continue;
+        buffer_add_str(&session->expanded,
+                       span_text(span_of(whole.source, done, renaming.span.offset)));
+        buffer_add_text(&session->expanded, renaming.name);
+        done = renaming.span.offset + renaming.span.size;
+    }
+    buffer_add_str(&session->expanded,
+                   span_text(span_of(whole.source, done, whole.offset + whole.size)));
+    buffer_add_text(&session->expanded, str_ends_with(span_text(whole), ";") ? "\n" : ";\n");
+}
+
+bool expanded_write(Session *session, const char *name, const char *ending, Str text)
+{
+    const char *path = arena_printf(&session->arena, "%s.%s", name, ending);
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool ok = file >= 0 ? file_write(file, path, text, &session->error)
+                        : error_system(&session->error, "cannot create '%s'", path);
+    if (file >= 0)
+        close(file);
+    return ok || session_fail(session, EXIT_IO);
+}

@@ -1,0 +1,32 @@
+/* What the statements so far will have done to files, when none of them has run yet. */
+#pragma once
+
+#include "base/str.h"
+
+typedef enum {
+    PATH_ABSENT,
+    PATH_PRESENT,
+    PATH_UNCERTAIN,
+    PATH_FOLDER, /* as a change only: present, and nothing is put into it */
+} Presence;
+
+typedef struct {
+    const char *path;
+    Presence presence;
+} FileChange;
+
+/* Start with `arena` set. Paths are resolved, and may be globs. */
+typedef struct {
+    Arena *arena;
+    LIST(FileChange) changes;
+} Forecast;
+
+/* All below a path that becomes present is uncertain. */
+void forecast_change(Forecast *forecast, const char *path, Presence presence);
+/* For a program, which may do anything. */
+void forecast_forget(Forecast *forecast);
+/* With `is_pattern`, whether a glob will match. */
+Presence forecast_presence(const Forecast *forecast, const char *path, bool is_pattern);
+/* Whether what the pattern matches may get other contents. A program is expected to create files,
+ * and not to rewrite them. */
+bool forecast_may_write(const Forecast *forecast, const char *pattern);
