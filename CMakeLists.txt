@@ -66,3 +66,17 @@ foreach(source ${unit_tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
   add_dependencies(unit-tests ${name})
 endforeach()
+
+# The hosts for other languages are built into the binary.
+file(GLOB_RECURSE host_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/hosts hosts/*)
+list(FILTER host_files EXCLUDE REGEX "README|__pycache__|/\\.")
+set(host_lines "")
+foreach(path ${host_files})
+  string(MAKE_C_IDENTIFIER ${path} name)
+  string(APPEND host_lines "HOST_FILE(${name}, \"${path}\")\n")
+endforeach()
+file(GENERATE OUTPUT host_files.inc CONTENT "${host_lines}")
+list(TRANSFORM host_files PREPEND ${CMAKE_SOURCE_DIR}/hosts/)
+set_source_files_properties(src/external/host_files.c PROPERTIES OBJECT_DEPENDS "${host_files}"
+                            INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}
+                            COMPILE_DEFINITIONS HOSTS_FOLDER="${CMAKE_SOURCE_DIR}/hosts")

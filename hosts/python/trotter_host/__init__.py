@@ -1,0 +1,1 @@
+"""Runs Python functions for the engine. hosts/README.md describes the protocol."""
