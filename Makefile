@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 VENV := build/venv/bin
 
-.PHONY: all sanitized demo test lint format bench clean
+.PHONY: all sanitized demo docs test lint format bench clean
 
 all:
 	@scripts/install-packages build
@@ -17,6 +17,9 @@ sanitized:
 
 demo: all
 	cd examples && ../build/trotter visits.pig
+
+docs: all
+	build/trotter -functions >docs/functions.md
 
 build/venv/.installed: tests/requirements.txt
 	@scripts/install-packages test

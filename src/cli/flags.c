@@ -91,6 +91,10 @@ static bool set_version(Command *command, const char *value, Error *error)
 {
     return command->wants_version = true;
 }
+static bool set_functions(Command *command, const char *value, Error *error)
+{
+    return command->wants_functions = true;
+}
 
 static bool add_script(Command *command, const char *value, Error *error)
 {
@@ -154,6 +158,7 @@ static const Flag flags[] = {
     {"optimizer_off", "t", "RULE", set_rule, "turn off a rule of the optimizer, or All"},
     {"batch_rows", NULL, "N", set_batch, "rows in a batch (default: 2048)"},
     {"piece_bytes", NULL, "SIZE", set_piece, "input that a thread takes at a time (default: 256k)"},
+    {"functions", NULL, NULL, set_functions, "print the reference of all functions"},
     {"version", "i", NULL, set_version, "print the version"},
     {"help", "h", NULL, set_help, "print this"},
     {"embedded", "g", "ENGINE", refuse_embedded},

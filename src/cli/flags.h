@@ -10,7 +10,7 @@ typedef struct {
     const char *text; /* from -e */
     Paths property_files;
     LIST(Property) properties; /* from -D */
-    bool wants_help, wants_version;
+    bool wants_help, wants_version, wants_functions;
 } Command;
 
 MUST_USE bool flags_parse(Command *command, int count, char *const *arguments, Error *error);

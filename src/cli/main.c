@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 #include "cli/properties.h"
 #include "cli/signals.h"
+#include "inspect/reference.h"
 #include "io/file.h"
 
 #include <signal.h>
@@ -16,10 +17,14 @@ static ExitCode fail(const Error *error, ExitCode code)
 static ExitCode print_about(const Command *command, Error *error)
 {
     Buffer text = {0};
-    if (command->wants_version)
+    if (command->wants_functions) {
+        if (!reference_print(command->arena, &text, error))
+            return fail(error, EXIT_USAGE);
+    } else if (command->wants_version) {
         buffer_add_text(&text, "Trotter " TROTTER_VERSION "\n");
-    else
+    } else {
         flags_help(&text);
+    }
     return file_write(STDOUT_FILENO, "standard output", buffer_finish(&text, command->arena), error)
                ? EXIT_OK
                : fail(error, EXIT_IO);
@@ -87,7 +92,7 @@ static ExitCode run(Arena *arena, int count, char **arguments)
     Error error;
     if (!flags_parse(&command, count, arguments, &error))
         return fail(&error, EXIT_USAGE);
-    if (command.wants_help || command.wants_version)
+    if (command.wants_help || command.wants_version || command.wants_functions)
         return print_about(&command, &error);
     return set_properties(&command, &error) ? run_scripts(&command, &error) : fail(&error, EXIT_IO);
 }

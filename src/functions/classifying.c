@@ -208,5 +208,5 @@ const Function classifying_functions[] = {
     {PIGGYBANK "string.LookupInFiles", "(chararray, chararray, chararray...) -> int",
      look_up_in_files, FUNCTION_VOLATILE,
      "1 if the text is a line of one of the named files, else 0.", bind_look_up},
-    {0},
+    {.summary = "Tests and labels for text"},
 };

@@ -70,5 +70,5 @@ const Function control_functions[] = {
     {"Assert", "(boolean, chararray?) -> boolean", check_all,
      FUNCTION_VOLATILE | FUNCTION_SEES_NULLS,
      "Fails the run with the message unless the condition is true."},
-    {0},
+    {.summary = "Random numbers and assertions"},
 };

@@ -116,5 +116,5 @@ const Function digest_functions[] = {
      "As HashFNV."},
     {PIGGYBANK "string.HashFNV2", "(chararray, int) -> long", hash_fnv, FUNCTION_NEVER_FAILS,
      "As HashFNV."},
-    {0},
+    {.summary = "Digests"},
 };

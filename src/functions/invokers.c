@@ -115,7 +115,7 @@ static const Function java_methods[] = {
     {"java.lang.String.valueOf", "(any) -> chararray", print_value},
     WHOLE_METHODS("Integer", "int"),
     WHOLE_METHODS("Long", "long"),
-    {0},
+    {.summary = "Java methods"},
 };
 
 static bool has_function(const Function *const *families, const char *name)
@@ -211,5 +211,5 @@ const Function invoker_functions[] = {
      bind_invoker},
     {"InvokeForDouble", "(any...) -> double", NULL, FUNCTION_TAKES_OPTIONS, "As InvokeForString.",
      bind_invoker},
-    {0},
+    {.summary = "Java methods"},
 };

@@ -141,5 +141,5 @@ const Function letter_case_functions[] = {
      "As UCFIRST."},
     {PIGGYBANK "string.LcFirst", "(chararray) -> chararray", lower_first, FUNCTION_NEVER_FAILS,
      "As LCFIRST."},
-    {0},
+    {.summary = "Text"},
 };

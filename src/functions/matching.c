@@ -153,5 +153,5 @@ const Function matching_functions[] = {
      FUNCTION_TAKES_OPTIONS, "As REGEX_EXTRACT_ALL.", bind_extract_all},
     {PIGGYBANK "string.RegexMatch", "(chararray, chararray) -> int", regex_match, 0,
      "1 if the pattern matches the whole text, else 0.", bind_whole},
-    {0},
+    {.summary = "Regular expressions"},
 };

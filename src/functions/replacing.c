@@ -169,5 +169,5 @@ const Function replacing_functions[] = {
      FUNCTION_SEES_NULLS, "As REPLACE.", bind_replace},
     {PIGGYBANK "string.REPLACE_MULTI", "(chararray, map) -> chararray", replace_each, 0,
      "As REPLACE, for each key of the map and its value in turn."},
-    {0},
+    {.summary = "Regular expressions"},
 };

@@ -108,5 +108,5 @@ const Function splitting_functions[] = {
      "As STRSPLIT, but a bag with a tuple for each part.", bind_split},
     {PIGGYBANK "string.Split", "(chararray, chararray?, int?) -> ?", split, 0, "As STRSPLIT.",
      bind_split},
-    {0},
+    {.summary = "Text"},
 };

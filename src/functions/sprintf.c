@@ -327,5 +327,5 @@ const Function sprintf_functions[] = {
     {"SPRINTF", "(chararray, any...) -> chararray", sprintf_rows, 0,
      "Formats the arguments as `java.util.Formatter` does; null if any of them is null.",
      bind_sprintf},
-    {0},
+    {.summary = "Text"},
 };

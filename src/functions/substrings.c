@@ -250,5 +250,5 @@ const Function substring_functions[] = {
      FUNCTION_NEVER_FAILS, "As INDEXOF."},
     {PIGGYBANK "string.LASTINDEXOF", "(chararray, chararray) -> int", last_index_of,
      FUNCTION_NEVER_FAILS, "As LAST_INDEX_OF."},
-    {0},
+    {.summary = "Text"},
 };

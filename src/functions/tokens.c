@@ -142,5 +142,5 @@ const Function token_functions[] = {
     {"BagToString", "(bag, chararray?) -> chararray", bag_to_string, FUNCTION_NEVER_FAILS,
      "Joins all fields of all tuples with the separator, or else `_`; a null field is written "
      "`null`."},
-    {0},
+    {.summary = "Text"},
 };

@@ -177,5 +177,5 @@ const Function url_functions[] = {
      FUNCTION_NEVER_FAILS, "The host of a URL in lower case, or null if the text is no URL."},
     {PIGGYBANK "util.SearchQuery", "(chararray) -> chararray", search_query, 0,
      "The parameter `q` or `p` of a URL, decoded and in lower case, or null.", bind_search_query},
-    {0},
+    {.summary = "URLs"},
 };

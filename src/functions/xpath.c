@@ -199,5 +199,5 @@ const Function xpath_functions[] = {
      "fourth argument is false."},
     {PIGGYBANK "xml.XPathAll", "(chararray, chararray, boolean?, boolean?) -> ?", xpath, 0,
      "As XPath, but a tuple with the text of every node.", bind_all},
-    {0},
+    {.summary = "XML"},
 };
