@@ -1,9 +1,10 @@
 """Inline C: prototypes as people write them, threads, the cache, and bad input."""
 
 import os
-import shutil
+import statistics
 
 import pytest
+from conftest import ROOT
 
 LOAD = "t = LOAD 'in' AS (n:int, s:chararray);\n"
 THREADS = ["-threads", "4", "-piece_bytes", "2048", "-batch_rows", "50"]
@@ -66,8 +67,6 @@ int index_of(const char *s) { return strchr(s, ',') ? 1 : -1; }
 
 @pytest.mark.parametrize("compiler", ["cc", "clang"])
 def test_prototypes(trotter, compiler):
-    if not shutil.which(compiler):
-        pytest.skip(f"{compiler} is not installed")
     items = (
         "triple(n), bytes(s), wrapped(n), same(n), i(n), narrow(n), level(n), tail(s), first(s), "
         "s, half(n), negated(n > 0), later(n), UPPER(n), index_of(s)"
@@ -100,7 +99,8 @@ const char *second(char *s) {
 
 
 def test_a_call_is_made_for_each_row(trotter):
-    code = "int next(void) { static int n; return ++n; } int sum(int x) { static int n; return n += x; }"
+    code = """int next(void) { static int n; return ++n; }
+int sum(int x) { static int n; return n += x; }"""
     assert trotter.lines(script("next(), sum(5)", code)) == ["(1,5)", "(2,10)", "(3,15)"]
 
 
@@ -133,6 +133,18 @@ def test_aggregates(trotter, flags):
 def test_aggregate_of_no_rows_is_null(trotter):
     query = "DUMP (SELECT Wide(n), Least(n, s), COUNT(*) FROM t WHERE n > 9);"
     assert trotter.lines(script("n", AGGREGATES, output=query)) == ["(,,0)"]
+
+
+def test_the_example(trotter):
+    text = (ROOT / "examples/visits.tsv").read_text()
+    trotter.write("visits.tsv", text)
+    sections = {}
+    for _, _, _, page, seconds, _ in map(str.split, text.splitlines()):
+        sections.setdefault(page.split("/")[1] or "home", []).append(int(seconds))
+    assert trotter.lines((ROOT / "examples/inline_c.pig").read_text()) == [
+        f"({name},{round(statistics.geometric_mean(seconds))})"
+        for name, seconds in sorted(sections.items())
+    ]
 
 
 def test_printing_goes_to_standard_error(trotter):

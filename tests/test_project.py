@@ -8,9 +8,11 @@ from conftest import ROOT
 
 def test_includes_point_one_way():
     layers = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
-    for path in ROOT.glob("src/*/*.[ch]*"):
+    for path in ROOT.glob("src/**/*.[ch]*"):
         for folder in re.findall(r'^#include "(\w+)/', path.read_text(), re.M):
-            assert layers.index(folder) <= layers.index(path.parent.name), f"{path}: {folder}/"
+            assert layers.index(folder) <= layers.index(path.relative_to(ROOT).parts[1]), (
+                f"{path}: {folder}/"
+            )
 
 
 def test_the_demo(trotter):

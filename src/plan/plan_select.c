@@ -9,6 +9,8 @@
 
 #include "plan/types.h"
 
+#include <glib.h>
+
 /* The rows so far, and the expressions that are still to be applied to them. */
 typedef struct {
     Operands *operands;
@@ -64,38 +66,44 @@ static const char *table_of(const Selection *selection, const Expr *expr)
     return NULL;
 }
 
-/* Columns that would share a name, as in SELECT a.id, b.id, are named as after a JOIN. Of other
- * outputs with one name, the one that has it from AS keeps it, or else the first. */
+/* Columns that would share a name, as in SELECT a.id, b.id, are named as after a JOIN. */
+static void qualify_names(Selection *selection, const AstItem *const *items)
+{
+    Terms *outputs = &selection->query.outputs;
+    GHashTable *seen = g_hash_table_new(g_str_hash, g_str_equal),
+               *repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < outputs->count; i++)
+        if (outputs->items[i].name && !g_hash_table_add(seen, (char *)outputs->items[i].name))
+            g_hash_table_add(repeated, (char *)outputs->items[i].name);
+    for (size_t i = 0; i < outputs->count; i++) {
+        Term *output = &outputs->items[i];
+        const char *table =
+            output->name && !items[i]->schema && g_hash_table_contains(repeated, output->name)
+                ? table_of(selection, output->expr)
+                : NULL;
+        output->name = table ? name_prefixed(selection->arena, table, output->name) : output->name;
+    }
+    g_hash_table_destroy(seen);
+    g_hash_table_destroy(repeated);
+}
+
+/* Of outputs with one name, the one that has it from AS keeps it, or else the first. */
 static bool separate_names(Selection *selection, const AstItem *const *items)
 {
-    Arena *arena = selection->arena;
     Terms *outputs = &selection->query.outputs;
-    for (const char *name; (name = type_repeated_name(arena, terms_parts(arena, outputs)->type));) {
-        Term *keeper = NULL;
-        bool keeper_has_as = false;
-        for (size_t i = 0; i < outputs->count; i++) {
-            Term *output = &outputs->items[i];
-            if (!output->name || strcmp(output->name, name) != 0)
-                continue;
-            const char *table = selection->query.tables.count > 1 && !strchr(name, ':')
-                                    ? table_of(selection, output->expr)
-                                    : NULL;
-            if (items[i]->schema && keeper_has_as)
-                return error_at(selection->operands->scope.error, items[i]->expr->span,
-                                "SELECT gives two fields the name %s", name);
-            if (table && !items[i]->schema) {
-                output->name = name_prefixed(arena, table, name);
-            } else if (keeper && !items[i]->schema) {
-                output->name = NULL;
-            } else {
-                if (keeper)
-                    keeper->name = NULL;
-                keeper = output;
-                keeper_has_as = items[i]->schema;
-            }
-        }
-    }
-    return true;
+    GHashTable *taken = g_hash_table_new(g_str_hash, g_str_equal);
+    bool ok = true;
+    for (size_t i = 0; i < outputs->count && ok; i++)
+        if (items[i]->schema && outputs->items[i].name &&
+            !g_hash_table_add(taken, (char *)outputs->items[i].name))
+            ok = error_at(selection->operands->scope.error, items[i]->expr->span,
+                          "SELECT gives two fields the name %s", outputs->items[i].name);
+    for (size_t i = 0; i < outputs->count; i++)
+        if (!items[i]->schema && outputs->items[i].name &&
+            !g_hash_table_add(taken, (char *)outputs->items[i].name))
+            outputs->items[i].name = NULL;
+    g_hash_table_destroy(taken);
+    return ok;
 }
 
 static bool bind_items(Selection *selection)
@@ -111,6 +119,8 @@ static bool bind_items(Selection *selection)
     }
     for (size_t i = 0; i < outputs->count; i++)
         outputs->items[i].expr = expr_shared(selection->arena, outputs->items[i].expr);
+    if (selection->query.tables.count > 1)
+        qualify_names(selection, items.items);
     return separate_names(selection, items.items);
 }
 
@@ -210,13 +220,13 @@ static const Expr *restate_part(void *state, const Expr *expr)
     if (!(expr->flags & (EXPR_USES_ROW | EXPR_VOLATILE)))
         return expr;
     size_t count = restating->parts->arg_count;
-    const Expr *within = expr; /* A field of a part is in reach too. */
     size_t index = find_equal(restating->arena, restating->parts->args, count, expr);
     if (index < count)
         return expr_field(restating->arena, restating->after, index);
     if (!expr_is_path(expr))
         return NULL;
-    while (within->kind == EXPR_FIELD)
+    for (const Expr *within = expr;
+         within->kind == EXPR_FIELD;) /* A field of a part is in reach. */
         if (find_equal(restating->arena, restating->parts->args, count, within = within->args[0]) <
             count)
             return NULL;

@@ -8,11 +8,11 @@ typedef struct {
     TokenKind kind;
 } Quote;
 
-/* Slides and word processors turn 'this' into one of the last two. */
+/* Slides and word processors turn 'this' into one of the last three. */
 static const Quote quotes[] = {
     {"'", "'", TOKEN_STRING},           {"`", "`", TOKEN_COMMAND},
-    {"\u2018", "\u2019", TOKEN_STRING}, {"\u2019", "\u2019", TOKEN_STRING},
-    {"\u201c", "\u201d", TOKEN_STRING},
+    {"\"", "\"", TOKEN_STRING},         {"\u2018", "\u2019", TOKEN_STRING},
+    {"\u2019", "\u2019", TOKEN_STRING}, {"\u201c", "\u201d", TOKEN_STRING},
 };
 
 static bool starts(const char *text, const char *prefix)
@@ -119,21 +119,14 @@ Token token_at(const Source *source, size_t offset)
                    str_between(start, c)};
 }
 
-static Token read_again(Token token, Quote quote, bool spans_lines)
+Token token_over_lines(Token token)
 {
     const char *c = token.text.data;
-    if (!starts(c, quote.open))
+    if (*c != '\'' ||
+        scan_quoted(&c, str_end(token.span.source->text), quotes[0], true) != TOKEN_STRING)
         return token;
-    TokenKind kind = scan_quoted(&c, str_end(token.span.source->text), quote, spans_lines);
     Str text = str_between(token.text.data, c);
-    return (Token){kind, {token.span.source, token.span.offset, (uint32_t)text.size}, text};
-}
-
-Token token_over_lines(Token token) { return read_again(token, quotes[0], true); }
-
-Token token_in_double_quotes(Token token)
-{
-    return read_again(token, (Quote){"\"", "\"", TOKEN_STRING}, false);
+    return (Token){TOKEN_STRING, {token.span.source, token.span.offset, (uint32_t)text.size}, text};
 }
 
 bool token_is(Token token, const char *spelling)

@@ -33,8 +33,6 @@ static inline Token token_after(Token token)
 
 /* An unclosed string, read again as one that may hold line breaks. */
 Token token_over_lines(Token token);
-/* If the token is a double quote, the string that it opens, as in a SELECT. */
-Token token_in_double_quotes(Token token);
 
 /* Whether it is this symbol, or this word in any case. */
 bool token_is(Token token, const char *spelling);

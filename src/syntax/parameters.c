@@ -80,13 +80,13 @@ static void replace(Substitution *state, Span span, Str text)
 }
 
 /* Escapes in the value keep their meaning, as in Pig. Whatever would end the string gets one. */
-static Str quoted(Arena *arena, const char *value)
+static Str quoted(Arena *arena, const char *value, char quote)
 {
     Buffer text = {0};
     for (const char *c = value; *c; c++) {
         if (*c == '\\' && c[1] && c[1] != '\n' && c[1] != '\r')
             buffer_add_byte(&text, *c++);
-        else if (strchr("'\\\n\r", *c))
+        else if (strchr("'\\\n\r", *c) || (*c == '"' && quote == '"'))
             buffer_add_byte(&text, '\\');
         buffer_add_byte(&text, *c == '\n' ? 'n' : *c == '\r' ? 'r' : *c);
     }
@@ -112,7 +112,7 @@ static const ParameterScope *fail_unknown(Substitution *state, Span span, Str na
     return CLONE(substituter->arena, &stand_in);
 }
 
-static bool substitute_at(Substitution *state, size_t offset, bool in_string)
+static bool substitute_at(Substitution *state, size_t offset, char quote)
 {
     Arena *arena = state->substituter->arena;
     const char *dollar = state->source->text.data + offset;
@@ -126,7 +126,7 @@ static bool substitute_at(Substitution *state, size_t offset, bool in_string)
         !parameters_count_expansion(state->substituter, span,
                                     parameter->value.size + parameter->marks.count * sizeof(Mark)))
         return false;
-    Str value = in_string ? quoted(arena, parameter->value.data) : parameter->value;
+    Str value = quote ? quoted(arena, parameter->value.data, quote) : parameter->value;
     replace(state, span, value);
     for (size_t i = 0; i < parameter->marks.count; i++) {
         Mark mark = parameter->marks.items[i];
@@ -145,7 +145,7 @@ static bool substitute_within(Substitution *state, Span span, const char *escapa
             replace(state, span_of(state->source, at, at + 2), (Str){text + at + 1, 1});
             at++;
         } else if (text[at] == '$' && strchr(escapable, '$') &&
-                   !substitute_at(state, at, in_string)) {
+                   !substitute_at(state, at, in_string ? text[span.offset] : '\0')) {
             return false;
         }
     }

@@ -232,7 +232,8 @@ static bool parse_clauses(Parser *parser, AstRelation *relation)
 bool parse_select(Parser *parser, AstRelation *select)
 {
     parser->in_select = true;
-    parser->token = token_in_double_quotes(parser->token);
+    parser_seek(parser,
+                parser->previous_end); /* The next token may be a string in double quotes. */
     bool ok = parse_clauses(parser, select);
     parser->in_select = false;
     return ok;

@@ -15,8 +15,10 @@ void parser_seek(Parser *parser, size_t offset)
 {
     parser->previous_end = offset;
     parser->token = token_at(parser->token.span.source, offset);
-    if (parser->in_select)
-        parser->token = token_in_double_quotes(parser->token);
+    if (*parser->token.text.data == '"' && !parser->in_select) { /* Pig has no such strings. */
+        parser->token.kind = TOKEN_SYMBOL;
+        parser->token.text.size = parser->token.span.size = 1;
+    }
 }
 
 Token parser_advance(Parser *parser)
