@@ -1,13 +1,15 @@
 /* Hashes of text, and identifiers for rows. */
 #include "functions/text.h"
 
+#include "base/library.h"
 #include "data/number_print.h"
 
 #include <glib.h>
+#include <nettle/nettle-meta.h>
 
 typedef struct {
     const char *function, *option; /* The first option of a function is its default. */
-    GChecksumType algorithm;
+    const char *algorithm;         /* as Nettle names it */
     bool in_base64;
 } Digest;
 
@@ -15,9 +17,8 @@ typedef struct {
 #define SHA "datafu.pig.hash.SHA"
 
 static const Digest digests[] = {
-    {MD5, "hex", G_CHECKSUM_MD5},    {MD5, "base64", G_CHECKSUM_MD5, true},
-    {SHA, "256", G_CHECKSUM_SHA256}, {SHA, "1", G_CHECKSUM_SHA1},
-    {SHA, "384", G_CHECKSUM_SHA384}, {SHA, "512", G_CHECKSUM_SHA512},
+    {MD5, "hex", "md5"}, {MD5, "base64", "md5", true}, {SHA, "256", "sha256"},
+    {SHA, "1", "sha1"},  {SHA, "384", "sha384"},       {SHA, "512", "sha512"},
 };
 
 static bool bind_digest(Binding *binding)
@@ -34,29 +35,39 @@ static bool bind_digest(Binding *binding)
     return error_hint(binding->error, "%s", function->summary);
 }
 
+/* Nettle uses the processor's SHA instructions, which GLib's digests do not. */
 static bool digest(Call *call, Vector *out)
 {
+    static struct {
+        LIBRARY_POINTER(nettle_lookup_hash)
+    } nettle;
+    static const char *const symbols[] = {"nettle_lookup_hash"};
+    static Library library = {"libnettle.so.8", "MD5 and SHA", symbols, LENGTH(symbols), &nettle};
     const Digest *kind = call->bound->data;
-    GChecksum *checksum = g_checksum_new(kind->algorithm);
-    gsize size = (gsize)g_checksum_type_get_length(kind->algorithm);
+    if (!library_open(&library, call->context->error))
+        return false;
+    const struct nettle_hash *hash = nettle.nettle_lookup_hash(kind->algorithm);
+    void *state = arena_allocate(call->context->arena, hash->context_size);
+    size_t size = hash->digest_size;
     for (size_t i = 0; i < call->row_count; i++) {
+        Str text = call->args[0]->texts[i];
         uint8_t bytes[64];
-        g_checksum_reset(checksum);
-        g_checksum_update(checksum, (const guchar *)call->args[0]->texts[i].data,
-                          (gssize)call->args[0]->texts[i].size);
-        g_checksum_get_digest(checksum, bytes, &size);
+        hash->init(state);
+        hash->update(state, text.size, (const uint8_t *)text.data);
+        hash->digest(state, size, bytes);
         char *start = arena_allocate(call->context->arena, 2 * size), *to = start;
         if (kind->in_base64) {
-            int state = 0, saved = 0;
-            to += g_base64_encode_step(bytes, size, false, to, &state, &saved);
-            to += g_base64_encode_close(false, to, &state, &saved);
+            int held = 0, saved = 0;
+            to += g_base64_encode_step(bytes, size, false, to, &held, &saved);
+            to += g_base64_encode_close(false, to, &held, &saved);
         } else {
-            for (size_t digit = 0; digit < 2 * size; digit++)
-                *to++ = "0123456789abcdef"[bytes[digit / 2] >> (digit % 2 ? 0 : 4) & 15];
+            for (size_t at = 0; at < size; at++) {
+                *to++ = "0123456789abcdef"[bytes[at] / 16];
+                *to++ = "0123456789abcdef"[bytes[at] % 16];
+            }
         }
         out->texts[i] = str_between(start, to);
     }
-    g_checksum_free(checksum);
     return true;
 }
 

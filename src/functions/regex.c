@@ -51,6 +51,7 @@ struct Matcher {
     const size_t *origins; /* for a copy: the offset in the text of each of its characters */
     bool is_ascii;
     size_t next;
+    bool follows_empty_match; /* which was at `next` */
 };
 
 static void free_code(void *code) { pcre2_code_free(code); }
@@ -205,6 +206,7 @@ void matcher_start(Matcher *matcher, const Regex *regex, Str text)
     matcher->text = matcher->subject = text;
     matcher->origins = NULL;
     matcher->next = 0;
+    matcher->follows_empty_match = false;
     if (!regex->literal.data && !(matcher->is_ascii = text_is_ascii(text)))
         repair_subject(matcher);
 }
@@ -213,7 +215,8 @@ static int run_program(const Matcher *matcher, const Program *program)
 {
     return (program->has_machine_code ? pcre2_jit_match : pcre2_match)(
         program->code, (PCRE2_SPTR)matcher->subject.data, matcher->subject.size, matcher->next,
-        PCRE2_NO_UTF_CHECK, matcher->data, matcher->limits);
+        PCRE2_NO_UTF_CHECK | (matcher->follows_empty_match ? PCRE2_NOTEMPTY_ATSTART : 0),
+        matcher->data, matcher->limits);
 }
 
 static MatchResult find_by_program(Matcher *matcher)
@@ -251,18 +254,31 @@ static MatchResult find_literal(Matcher *matcher)
     return matcher->offsets[0] == NOT_FOUND ? MATCH_NONE : MATCH_FOUND;
 }
 
+/* After an empty match Java goes on from the next character, while \G stays where it was. */
+static MatchResult find_after_empty_match(Matcher *matcher)
+{
+    if (matcher->next == matcher->subject.size)
+        return MATCH_NONE;
+    if (matcher->regex->tree.tests_last_end) {
+        MatchResult result = find_by_program(matcher);
+        if (result != MATCH_FOUND || matcher->offsets[0] > matcher->next)
+            return result;
+    }
+    matcher->next += character_at(matcher->subject, matcher->next).size;
+    matcher->follows_empty_match = false;
+    return find_by_program(matcher);
+}
+
 MatchResult matcher_next(Matcher *matcher)
 {
-    if (matcher->next > matcher->subject.size)
-        return MATCH_NONE;
-    MatchResult result =
-        matcher->regex->literal.data ? find_literal(matcher) : find_by_program(matcher);
-    if (result != MATCH_FOUND)
-        return result;
-    size_t end = matcher->next = matcher->offsets[1];
-    if (end == matcher->offsets[0]) /* Java moves on by a character after an empty match. */
-        matcher->next += end < matcher->subject.size ? character_at(matcher->subject, end).size : 1;
-    return MATCH_FOUND;
+    MatchResult result = matcher->regex->literal.data   ? find_literal(matcher)
+                         : matcher->follows_empty_match ? find_after_empty_match(matcher)
+                                                        : find_by_program(matcher);
+    if (result == MATCH_FOUND) {
+        matcher->next = matcher->offsets[1];
+        matcher->follows_empty_match = matcher->offsets[0] == matcher->offsets[1];
+    }
+    return result;
 }
 
 Str matcher_group(const Matcher *matcher, size_t group)

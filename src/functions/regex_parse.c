@@ -387,6 +387,7 @@ static RegexNode *read_atom(Reader *reader)
                                    : letter == 'R' ? "(?:\\r\\n|\\v)"
                                                    : "\\X",
                                    NULL);
+        reader->tree->tests_last_end |= letter == 'G';
         node->is_end = c == '$' || (letter | 0x20) == 'z';
         return node;
     }

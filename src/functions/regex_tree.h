@@ -47,6 +47,7 @@ struct RegexNode {
 typedef struct {
     RegexNode *root;
     LIST(Str) group_names; /* of group 1 and on; empty for none */
+    bool tests_last_end;   /* with \G */
 } RegexTree;
 
 typedef enum {
