@@ -130,11 +130,16 @@ static const char help[] =
 
 bool register_file(Session *session, const Statement *statement)
 {
-    if (statement->function.name)
-        return error_at(&session->error, statement->function.span,
-                        "REGISTER with USING %s is not supported yet", statement->function.name);
-    LIST_ADD(&session->arena, session->jars, statement->text);
-    return true;
+    if (!statement->function.name) {
+        LIST_ADD(&session->arena, session->jars, statement->text);
+        return true;
+    }
+    const char *path = path_resolve(&session->arena, session->home, statement->text);
+    if (session->only_checks && !path_exists(path) && forecast_may_write(&session->forecast, path))
+        return session->only_parses = true;
+    return session->options.goal == GOAL_EXPAND ||
+           registry_add_file(session->handover->registry, path, statement->function.name,
+                             statement->name, session->home, &session->error);
 }
 
 bool run_command(Session *session, Frame *frame, const Statement *command)

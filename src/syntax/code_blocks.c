@@ -1,6 +1,6 @@
 #include "syntax/code_blocks.h"
 
-#include "syntax/lexer.h"
+#include "syntax/outline.h"
 
 static const char *const marks[LANGUAGE_COUNT] = {
     [LANGUAGE_PYTHON] = "PYTHON", [LANGUAGE_C] = "C",       [LANGUAGE_CS] = "CS",
@@ -147,7 +147,8 @@ const Source *code_blocks_extract(Arena *arena, const Source *script, CodeBlocks
     SourceBuilder builder = {.arena = arena};
     size_t copied = 0;
     Token previous = {TOKEN_END};
-    for (Token token = token_at(script, 0); token.kind != TOKEN_END;) {
+    Outline outline = {span_of(script, 0, script->text.size)};
+    for (Token token; (token = outline_next(&outline)).kind != TOKEN_END;) {
         CodeBlock block;
         const char *end = NULL;
         if (!find_block(previous, token, &block, &end, error)) {
@@ -156,7 +157,6 @@ const Source *code_blocks_extract(Arena *arena, const Source *script, CodeBlocks
         }
         if (!end) {
             previous = token;
-            token = token_after(token);
             continue;
         }
         LIST_ADD(arena, *blocks, block);
@@ -164,7 +164,7 @@ const Source *code_blocks_extract(Arena *arena, const Source *script, CodeBlocks
         copied = (size_t)(end - script->text.data);
         source_replace(&builder, span_of(script, token.span.offset, copied), str_of(";\n"));
         previous = (Token){TOKEN_END};
-        token = token_at(script, copied);
+        outline = (Outline){span_of(script, copied, script->text.size)};
     }
     if (!copied)
         return script;

@@ -32,12 +32,12 @@ TAGS: dict[type, str] = {
 
 
 class Reader:
-    """A request. `as_bytes` makes the value of a bytearray, which differs between dialects."""
+    """A request. `converters`, by tag, make the values that differ between dialects."""
 
     def __init__(self, data: bytes) -> None:
         self.data = memoryview(data)
         self.at = 0
-        self.as_bytes: Callable[[bytes], Any] | None = None
+        self.converters: dict[str, Callable[[Any], Any]] = {}
 
     def take(self, size: int) -> memoryview:
         self.at += size
@@ -111,11 +111,11 @@ class Reader:
                 piece = bytes(data[start : start + size])
                 texts.append(piece if tag == "y" else piece.decode("utf-8", "surrogateescape"))
                 start += size + 1
-        if tag == "D":
+        convert = int if tag == "I" else self.converters.get(tag)
+        if tag == "D" and not convert:
             from decimal import Decimal
 
-            return list(map(Decimal, texts))
-        convert = int if tag == "I" else self.as_bytes if tag == "y" else None
+            convert = Decimal
         return list(map(convert, texts)) if convert else texts
 
 
@@ -144,6 +144,8 @@ def tag_of_class(kind: type) -> str:
         Mapping: "M",
         Iterable: "B",
     }
+    if (kind.__module__, kind.__name__) == ("array", "array"):  # Jython's bytearray
+        return "y"
     if kind.__module__ == "numpy" and kind.__name__.startswith("bool"):
         return "b"
     found = (tag for base, tag in chain(TAGS.items(), others.items()) if issubclass(kind, base))
@@ -235,6 +237,7 @@ class Writer(list[bytes]):
         def encode(text: str) -> bytes:
             return text.encode("utf-8", "surrogateescape")
 
+        values = list(map(bytes, values)) if tag == "y" else values
         data = (b"\0".join(values) if tag == "y" else encode("\0".join(values))) + b"\0"
         self.blob(data)
         if data.count(0) == len(values):

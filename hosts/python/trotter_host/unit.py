@@ -73,7 +73,7 @@ class Unit:
         self.path = path
         self.module = type(sys)(f"pig_code_{number}")
         self.functions: dict[str, Function] = {}
-        self.as_bytes: Callable[[bytes], Any] | None = None
+        self.converters: dict[str, Callable[[Any], Any]] = {}
 
     def load(self, dialect: str, directory: str, text: str) -> None:
         scope = vars(self.module)
@@ -89,7 +89,7 @@ class Unit:
         else:
             from . import dialects
 
-            self.as_bytes = dialects.AS_BYTES[dialect]
+            self.converters = dialects.converters(dialect)
             dialects.run(dialect, text, self.path, scope)
         for name, value in list(scope.items()):
             if self.is_offered(value, dialect):

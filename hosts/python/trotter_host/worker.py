@@ -64,7 +64,7 @@ class Worker:
     def use(self, kind: str, unit: Unit, name: str, request: Reader, reply: Writer) -> None:
         function = unit.functions[name]
         if kind in "CU":
-            request.as_bytes = unit.as_bytes
+            request.converters = unit.converters
         if kind == "C":
             self.call(function, request, reply)
         elif kind == "H":
