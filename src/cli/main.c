@@ -31,21 +31,25 @@ static ExitCode print_about(const Command *command, Error *error)
 }
 
 /* -D beats the files, wherever it stands. */
-static bool set_properties(Command *command, Error *error)
+static ExitCode set_properties(Command *command, Error *error)
 {
     Arena *arena = command->arena;
     Settings *settings = &command->options.settings;
     for (size_t i = 0; i < command->property_files.count; i++)
         if (!properties_load(arena, settings, command->property_files.items[i], error))
-            return false;
+            return EXIT_IO;
     for (size_t i = 0; i < command->properties.count; i++)
         settings_set(arena, settings, command->properties.items[i].key,
                      command->properties.items[i].value);
+    for (size_t i = 0; i < settings->properties.count; i++)
+        if (!session_check_property(settings->properties.items[i].key,
+                                    settings->properties.items[i].value, error))
+            return EXIT_USAGE;
     const char *home = getenv("HOME"),
                *startup = settings_get(settings, "pig.load.default.statements");
     startup = startup ? startup : home ? arena_printf(arena, "%s/.pigbootup", home) : NULL;
     command->options.startup_path = startup && path_exists(startup) ? startup : NULL;
-    return true;
+    return EXIT_OK;
 }
 
 static ExitCode run_file(const Command *command, const char *path, Error *error)
@@ -94,7 +98,8 @@ static ExitCode run(Arena *arena, int count, char **arguments)
         return fail(&error, EXIT_USAGE);
     if (command.wants_help || command.wants_version || command.wants_functions)
         return print_about(&command, &error);
-    return set_properties(&command, &error) ? run_scripts(&command, &error) : fail(&error, EXIT_IO);
+    ExitCode code = set_properties(&command, &error);
+    return code == EXIT_OK ? run_scripts(&command, &error) : fail(&error, code);
 }
 
 int main(int count, char **arguments)

@@ -4,6 +4,8 @@
 #include "session/state.h"
 #include "syntax/walk.h"
 
+#include <stdio.h>
+
 /* A LOAD does not wait for the pending STOREs below it, which are the latest changes. */
 static Forecast forecast_for(const Session *session, const Node *load)
 {
@@ -86,6 +88,7 @@ static void postpone_alias(Planner *planner, const char *name, Span span)
 void check_postpone(Session *session, const Statement *statement)
 {
     Planner *planner = &session->planner;
+    session->has_postponed = true;
     if (statement->kind == STATEMENT_ASSIGN)
         postpone_alias(planner, statement->name ? statement->name : "@", statement->span);
     for (size_t i = 0; i < statement->branches.count; i++)
@@ -119,6 +122,18 @@ void report_problem(Session *session, const char *subject)
     if (session->error.lacks_function && session->jars.count)
         explain_jars(session, &session->error);
     session_report(&session->error);
+}
+
+void report_verdict(const Session *session, const char *name)
+{
+    size_t count = session->problems.count;
+    if (count)
+        fprintf(stderr, "%s will not run: %zu problem%s\n", name, count, count == 1 ? "" : "s");
+    else
+        fprintf(stderr, "%s syntax OK%s\n", name,
+                session->has_postponed || session->skipped_script || session->only_parses
+                    ? ", apart from what depends on files that it is yet to write"
+                    : "");
 }
 
 static void report_lacking(Search *search, Span span)

@@ -12,8 +12,7 @@ static bool print_buffer(Session *session, Buffer *text)
     return ok;
 }
 
-/* Any other key is accepted, and those that tune Hadoop mean nothing here. */
-static bool check_property(const char *key, const char *value, Error *error)
+bool session_check_property(const char *key, const char *value, Error *error)
 {
     int64_t count;
     Zone zone;
@@ -56,7 +55,7 @@ static bool set_property(Session *session, const Statement *command)
     if (count < 2)
         return (key || !count) && print_properties(session, key);
     const char *value = key ? parse_word_text(arena, words[count - 1], error) : NULL;
-    if (!value || !check_property(key, value, error))
+    if (!value || !session_check_property(key, value, error))
         return error_place(error, words[count - 1]);
     settings_set(arena, &session->reported, key, value);
     if (strcmp(key, "udf.import.list") == 0) /* Pig reads it at start-up only. */

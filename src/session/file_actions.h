@@ -30,5 +30,5 @@ FileAction action_touch;       /* z: must be empty */
 FileAction action_remove;      /* r, R: folders too; d: empty folders only */
 FileAction action_copy;        /* f: replaces a file */
 FileAction action_move;        /* f: the same */
-FileAction action_merge;       /* a: appends; n: a line end after each file */
+FileAction action_merge;       /* m: always set; a: appends; n: a line end after each file */
 FileAction action_change_mode; /* R */

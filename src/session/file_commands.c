@@ -158,6 +158,17 @@ static bool fail_missing(const Invocation *call, const char *path)
     return error_set(call->job.error, "'%s' does not exist", path_shown(path));
 }
 
+static void forecast_target(const Invocation *call, const char *source)
+{
+    Forecast *forecast = &call->session->forecast;
+    const char *target = call->job.target;
+    if (!job_has_flag(&call->job, 'm') && path_is_folder(target) &&
+        forecast_presence(forecast, target, false) == PATH_PRESENT &&
+        !forecast_may_write(forecast, target))
+        target = path_resolve(forecast->arena, target, path_base_name(source));
+    forecast_change(forecast, target, PATH_PRESENT);
+}
+
 /* Only a missing source of a copy or move stops the script before it starts: it is an input. */
 static bool forecast(const Invocation *call)
 {
@@ -168,6 +179,8 @@ static bool forecast(const Invocation *call)
         if (call->job.target && session->options.goal == GOAL_RUN &&
             forecast_presence(&session->forecast, path, call->is_fs) == PATH_ABSENT)
             return fail_missing(call, path);
+        if (call->job.target)
+            forecast_target(call, path);
         if (effect == EFFECT_REMOVES || effect == EFFECT_MOVES)
             forecast_change(&session->forecast, path, PATH_ABSENT);
         else if (effect == EFFECT_CREATES)
@@ -175,8 +188,6 @@ static bool forecast(const Invocation *call)
                             call->command->action == action_make_folder ? PATH_FOLDER
                                                                         : PATH_PRESENT);
     }
-    if (call->job.target)
-        forecast_change(&session->forecast, call->job.target, PATH_PRESENT);
     return true;
 }
 

@@ -162,6 +162,8 @@ static Macro *find_macro(const Session *session, Suggestion *suggestion)
 bool define_macro(Session *session, const Statement *definition)
 {
     const Macro *earlier = find_macro(session, &(Suggestion){.typed = definition->name});
+    if (earlier && span_text(earlier->definition.span).data == span_text(definition->span).data)
+        return true; /* It was called further up. */
     if (earlier) {
         Place place = span_place(earlier->definition.span);
         return error_at(&session->error, definition->span,
@@ -172,12 +174,32 @@ bool define_macro(Session *session, const Statement *definition)
     return true;
 }
 
+/* Pig lets a macro be called above its definition. */
+static Macro *define_from_below(Session *session, const Frame *frame, const char *name)
+{
+    while (frame->call)
+        frame = frame->outer;
+    const Source *source = frame->script.source;
+    Outline outline = {span_of(source, 0, source->text.size)};
+    for (Token token; (token = outline_next(&outline)).kind != TOKEN_END;) {
+        if (outline.taken != 2 || !token_is(outline.first, "define") || !str_is(token.text, name))
+            continue;
+        Parser parser = parser_start(&session->arena, source, &session->error);
+        Statement definition;
+        parser_seek(&parser, outline.first.span.offset);
+        if (parse_statement(&parser, &definition) && definition.kind == STATEMENT_MACRO &&
+            define_macro(session, &definition))
+            return session->names.macros.items[session->names.macros.count - 1];
+    }
+    return NULL;
+}
+
 bool call_macro(Session *session, Frame *frame, const Statement *call)
 {
     Suggestion suggestion = {.typed = call->name};
     Macro *macro = find_macro(session, &suggestion);
-    if (!macro) {
-        error_at(&session->error, call->span, "no macro named %s is defined above", call->name);
+    if (!macro && !(macro = define_from_below(session, frame, call->name))) {
+        error_at(&session->error, call->span, "there is no macro named %s", call->name);
         return error_suggest(&session->error, &suggestion);
     }
     for (const Frame *caller = frame; caller; caller = caller->outer)
@@ -328,6 +350,7 @@ bool call_script(Session *session, Frame *frame, const Statement *command)
         return false;
     if (!file || awaits_files(session, &call, file)) {
         forecast_forget(&session->forecast);
+        session->skipped_script = true;
         session->only_parses |= !isolated;
         return true;
     }

@@ -102,8 +102,10 @@ static void note_program(void *session, AstRelation *relation)
 static bool plan(Session *session, const Frame *frame, const Statement *statement)
 {
     walk_statement(&(Visitor){session, note_program}, statement);
-    bool lacks_functions =
-        session->options.goal == GOAL_CHECK && check_functions(session, &frame->script, statement);
+    /* The planner finds unknown functions too, but only one, and none below a postponed alias. */
+    bool lacks_functions = (session->options.goal == GOAL_CHECK || session->has_postponed) &&
+                           !session->skipped_script && !session->only_parses &&
+                           check_functions(session, &frame->script, statement);
     bool awaits_schema = check_awaits_schema(session, statement);
     if (lacks_functions || session->only_parses || (awaits_schema && session->only_checks)) {
         check_postpone(session, statement);
@@ -273,11 +275,8 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
     } else if (session.batch.failed_count) {
         code = session.batch.stored_count ? EXIT_SOME_FAILED : EXIT_ALL_FAILED;
     }
-    if (options->goal == GOAL_CHECK && session.problems.count)
-        fprintf(stderr, "%s will not run: %zu problem%s\n", script->name, session.problems.count,
-                session.problems.count == 1 ? "" : "s");
-    else if (options->goal == GOAL_CHECK)
-        fprintf(stderr, "%s syntax OK\n", script->name);
+    if (options->goal == GOAL_CHECK)
+        report_verdict(&session, script->name);
     batch_finish(&session.batch);
     buffer_free(&session.expanded);
     arena_free(arena);

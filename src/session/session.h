@@ -40,5 +40,7 @@ typedef struct {
 
 /* `script` is the text as the user wrote it. */
 ExitCode session_run(const SessionOptions *options, const Source *script);
+/* Refuses a wrong value for a key that means something here. Any other key may have any value. */
+MUST_USE bool session_check_property(const char *key, const char *value, Error *error);
 /* Writes the error to standard error. */
 void session_report(const Error *error);

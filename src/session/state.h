@@ -74,7 +74,9 @@ typedef struct {
     bool has_run_outputs;
     bool calls_programs; /* a pending STORE may run one, which may write any file */
     Forecast forecast;
-    Strings problems; /* that GOAL_CHECK has reported */
+    Strings problems;    /* that GOAL_CHECK has reported */
+    bool has_postponed;  /* some alias was left for the second pass */
+    bool skipped_script; /* so was a script of exec or run, which may define functions */
     bool lacks_parameters;
     Buffer expanded; /* for GOAL_EXPAND */
 } Session;
@@ -122,11 +124,13 @@ bool check_awaits_schema(Session *session, const Statement *statement);
 /* Gives the aliases that the statement sets an error which check_is_postponed() knows. */
 void check_postpone(Session *session, const Statement *statement);
 bool check_is_postponed(const Error *error);
-/* For GOAL_CHECK: reports each unknown function, loader and storer; returns whether there is any.
+/* Reports each unknown function, loader and storer; returns whether there is any.
  */
 bool check_functions(Session *session, const Script *script, const Statement *statement);
 /* Reports the session's error, only once for each `subject`. */
 void report_problem(Session *session, const char *subject);
+/* For GOAL_CHECK: says whether the script will run. */
+void report_verdict(const Session *session, const char *name);
 
 /* ---- expand.c ---- */
 

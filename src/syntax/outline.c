@@ -36,7 +36,8 @@ CommandKind command_at(Token first)
         if (!token_is(first, command_names[command]))
             continue;
         const char *after = str_end(first.text), *next = after + strspn(after, " \t\r\n");
-        return strchr(" \t\r\n;'", *after) && *next != '=' && *next != ',' ? command : COMMAND_NONE;
+        bool is_name = *next && strchr(command == COMMAND_SH ? "=," : "=,:(", *next);
+        return strchr(" \t\r\n;'", *after) && !is_name ? command : COMMAND_NONE;
     }
     return COMMAND_NONE;
 }

@@ -86,7 +86,7 @@ static Str quoted(Arena *arena, const char *value, char quote)
     for (const char *c = value; *c; c++) {
         if (*c == '\\' && c[1] && c[1] != '\n' && c[1] != '\r')
             buffer_add_byte(&text, *c++);
-        else if (strchr("'\\\n\r", *c) || (*c == '"' && quote == '"'))
+        else if (*c == quote || strchr("\\\n\r", *c))
             buffer_add_byte(&text, '\\');
         buffer_add_byte(&text, *c == '\n' ? 'n' : *c == '\r' ? 'r' : *c);
     }
@@ -112,6 +112,7 @@ static const ParameterScope *fail_unknown(Substitution *state, Span span, Str na
     return CLONE(substituter->arena, &stand_in);
 }
 
+/* `quote` ends the string that the name stands in; it is 0 outside one. */
 static bool substitute_at(Substitution *state, size_t offset, char quote)
 {
     Arena *arena = state->substituter->arena;
@@ -137,15 +138,14 @@ static bool substitute_at(Substitution *state, size_t offset, char quote)
 }
 
 /* A backslash is dropped before any of `escapable`. Names are replaced if that holds `$`. */
-static bool substitute_within(Substitution *state, Span span, const char *escapable, bool in_string)
+static bool substitute_within(Substitution *state, Span span, const char *escapable, char quote)
 {
     const char *text = state->source->text.data;
     for (size_t at = MAX(span.offset, state->copied); at < span.offset + span.size; at++) {
         if (text[at] == '\\' && text[at + 1] && strchr(escapable, text[at + 1])) {
             replace(state, span_of(state->source, at, at + 2), (Str){text + at + 1, 1});
             at++;
-        } else if (text[at] == '$' && strchr(escapable, '$') &&
-                   !substitute_at(state, at, in_string ? text[span.offset] : '\0')) {
+        } else if (text[at] == '$' && strchr(escapable, '$') && !substitute_at(state, at, quote)) {
             return false;
         }
     }
@@ -189,7 +189,7 @@ static bool evaluate(Substituter *substituter, const Script *script, Span writte
     char quote = has_quotes ? *text.data : '\0';
     Span inner = {written.source, written.offset + has_quotes, written.size - 2U * has_quotes};
     Substitution state = substitution_start(substituter, parameter->outer, inner);
-    bool ok = substitute_within(&state, inner, (char[]){'$', quote, 0} + (script != NULL), false);
+    bool ok = substitute_within(&state, inner, (char[]){'$', quote, 0} + (script != NULL), 0);
     copy_up_to(&state, MAX(state.copied, inner.offset + inner.size));
     parameter->value = buffer_finish(&state.builder.text, substituter->arena);
     parameter->marks = state.marks;
@@ -363,7 +363,10 @@ bool parameters_substitute(Substituter *substituter, const ParameterScope *param
         } else if (outline_at_body(&outline, token)) {
             ok = keep_body(&state, &outline, token, script);
         } else {
-            ok = substitute_within(&state, token.span, "$", token.kind == TOKEN_STRING);
+            const char *quote = token.kind != TOKEN_STRING ? ""
+                                : *token.text.data == '"'  ? "\""
+                                                           : "'";
+            ok = substitute_within(&state, token.span, "$", *quote);
         }
     }
     copy_up_to(&state, MAX(state.copied, text.offset + text.size));
