@@ -6,10 +6,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 enum { QUEUED_PIECES = 4 /* are enough to keep a command, or the reader of its output, busy */ };
+
+/* A command that reads faster than this, once it has started, is only held up by its pipes. */
+enum { START_MICROS = 5000, FAST_BYTES_PER_MICRO = 500 };
 
 typedef struct Lane Lane;
 typedef struct Copy Copy;
@@ -18,7 +22,8 @@ struct Copy {
     Copy *next;
     size_t number;
     ChunkQueue input, output;
-    Lane *lane; /* while it runs */
+    Lane *lane;          /* while it runs */
+    int64_t slow_micros; /* when it will have fallen behind a fast command */
     bool input_ended;
     bool is_deaf; /* it reads no more, so its input is dropped */
     bool ended;   /* well, and all its output is queued */
@@ -87,6 +92,8 @@ static bool next_input(Lane *lane, Str *input, bool *ended)
     chunk_recycle(copies->spool, lane->sending);
     lock(copies);
     lane->sending = chunks_take(&lane->copy->input);
+    if (lane->sending)
+        lane->copy->slow_micros += (int64_t)(lane->sending->size / FAST_BYTES_PER_MICRO);
     *ended = !lane->sending && lane->copy->input_ended;
     unlock(copies);
     *input = STR_EMPTY;
@@ -264,6 +271,7 @@ static void *run_lane(void *state)
         }
         copies->waiting = copy->next;
         copy->lane = lane;
+        copy->slow_micros = g_get_monotonic_time() + START_MICROS;
         unlock(copies);
         bool ok = run_copy(lane);
         lock(copies);
@@ -374,16 +382,18 @@ void copies_end_input(Copies *copies)
     unlock(copies);
 }
 
-/* With the lock held: the newest copy could run dry, or a lane could start on the one after it. */
+/* With the lock held: the newest copy could run dry, or an idle lane could start on the one after
+ * it. Reading that far ahead costs more than it gains if the command is fast. */
 static bool wants_input(const Copies *copies)
 {
     const Copy *last = copies->last;
-    if (!last)
-        return true;
     if (copies->unended_count > copies->most_lanes)
         return false;
-    return !is_full(copies, &last->input) || (copies->unended_count < copies->most_lanes &&
-                                              last->number + 1 < copies->shape.copy_count);
+    if (!last || !is_full(copies, &last->input))
+        return true;
+    return copies->unended_count < copies->most_lanes &&
+           last->number + 1 < copies->shape.copy_count && last->lane &&
+           g_get_monotonic_time() > last->slow_micros;
 }
 
 /* With the lock held. */
@@ -403,15 +413,13 @@ static Chunk *take_ready(Copies *copies, size_t *number)
 bool copies_take(Copies *copies, const atomic_bool *wanted, Chunk **chunk, size_t *number,
                  Error *error)
 {
-    enum { PATIENCE_NANOS = 100 * 1000 * 1000, SECOND_NANOS = 1000 * 1000 * 1000 };
     *chunk = NULL;
     lock(copies);
     while (!copies->failure && *wanted && !(*chunk = take_ready(copies, number)) &&
            (copies->input_ended ? copies->head != NULL : !wants_input(copies))) {
-        struct timespec limit; /* Nothing signals a change of `wanted`. */
-        clock_gettime(CLOCK_MONOTONIC, &limit);
-        limit.tv_sec += (limit.tv_nsec + PATIENCE_NANOS) / SECOND_NANOS;
-        limit.tv_nsec = (limit.tv_nsec + PATIENCE_NANOS) % SECOND_NANOS;
+        /* Nothing signals that a copy has become slow, or that `wanted` has changed. */
+        int64_t micros = g_get_monotonic_time() + START_MICROS;
+        struct timespec limit = {micros / G_USEC_PER_SEC, micros % G_USEC_PER_SEC * 1000};
         pthread_cond_clockwait(&copies->changed, &copies->lock, CLOCK_MONOTONIC, &limit);
     }
     bool ok = !copies->failure;

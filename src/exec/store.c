@@ -82,9 +82,13 @@ static bool encode_rows(Operator *op, Worker *worker, size_t input, Vector *rows
 {
     Store *store = (Store *)op;
     Buffer *out = sequencer_buffer(store->sequencer, worker);
-    store->row_count += rows->count;
-    return op->node->format->storer->encode(&op->node->setup, &worker->context, rows, out) &&
-           sequencer_appended(store->sequencer, worker);
+    size_t start = out->size;
+    if (!op->node->format->storer->encode(&op->node->setup, &worker->context, rows, out))
+        return false;
+    store->row_count += node_input(op->node)->setup.passes_lines
+                            ? str_count(str_from(buffer_str(out), start), '\n')
+                            : rows->count;
+    return sequencer_appended(store->sequencer, worker);
 }
 
 static bool end_piece(Operator *op, Worker *worker)

@@ -17,6 +17,7 @@ typedef struct {
     char delimiter;
     Reader *readers;
     size_t reader_count;
+    bool passes_lines;
 } Scan;
 
 void delimited_prepare(FormatSetup *setup)
@@ -39,7 +40,11 @@ void *delimited_open(const FormatSetup *setup, const InputFiles *files, Arena *a
     size_t threads = setup->settings->threads;
     Scan *scan = NEW(arena, Scan);
     *scan = (Scan){lines_open(arena, files, options->encoding, setup->settings, piece_count),
-                   setup->schema, options->delimiter, NEW_ZEROS(arena, Reader, threads), threads};
+                   setup->schema,
+                   options->delimiter,
+                   NEW_ZEROS(arena, Reader, threads),
+                   threads,
+                   setup->passes_lines};
     arena_defer(arena, close_scan, scan);
     return scan;
 }
@@ -68,13 +73,20 @@ static bool read_piece(const Scan *scan, Reader *reader, Context *context)
 {
     if (!lines_read(scan->lines, context, &reader->piece))
         return false;
-    field_index_build(&reader->index, piece_text(reader), scan->delimiter);
+    char delimiter = scan->delimiter;
+    if (scan->passes_lines)
+        delimiter = '\n';
+    field_index_build(&reader->index, piece_text(reader), delimiter);
     if (reader->index.has_carriage_return) {
         lines_normalize(&reader->piece);
-        field_index_build(&reader->index, piece_text(reader), scan->delimiter);
+        field_index_build(&reader->index, piece_text(reader), delimiter);
     }
     reader->is_read = true;
     reader->is_utf8 = reader->index.is_ascii || text_is_utf8(piece_text(reader));
+    if (scan->passes_lines && reader->is_utf8)
+        field_index_join(&reader->index);
+    else if (scan->passes_lines) /* A note names the field that is not UTF-8. */
+        field_index_build(&reader->index, piece_text(reader), scan->delimiter);
     reader->end_line = 0;
     return !reader->piece.starts_file || scan->delimiter == '\n' ||
            suspect_file_start(context, piece_text(reader), scan->delimiter, scan->schema);

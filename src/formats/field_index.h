@@ -15,6 +15,15 @@ typedef struct {
 
 /* `text` must be padded, and end with LF unless it is empty. A zeroed index is ready for use. */
 void field_index_build(FieldIndex *index, Str text, char delimiter);
+/* Makes all the text one line of one field. */
+static inline void field_index_join(FieldIndex *index)
+{
+    if (!index->line_count)
+        return;
+    index->starts[1] = index->starts[index->firsts[index->line_count]];
+    index->firsts[1] = 1;
+    index->line_count = 1;
+}
 void field_index_free(FieldIndex *index);
 
 /* For tests: the same with the vectors of one level, from 0 up to field_index_best_level(). */

@@ -18,7 +18,10 @@ typedef struct {
      * the type of the rows here. */
     const Type *schema;
     bool overwrite; /* a storer sets this to replace an existing output */
-    void *data;     /* for the format's own use; shared by all threads */
+    /* Set by the optimizer where the rows are only written as the same lines again. The loader may
+     * then give many lines as a row of one field, without the last line's end. */
+    bool passes_lines;
+    void *data; /* for the format's own use; shared by all threads */
 } FormatSetup;
 
 /* A loader cuts its files into pieces, which threads read at the same time, each a batch at a time.

@@ -12,6 +12,7 @@ const Rule optimizer_rules[] = {
     {"JoinSide", " ", rule_join_side},
     {"Prune", " ColumnMapKeyPrune AddForEach MergeForEach ", rule_prune},
     {"SkipOrdering", " ", rule_skip_ordering},
+    {"PassLines", " ", rule_pass_lines},
     {0},
 };
 

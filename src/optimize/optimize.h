@@ -41,3 +41,4 @@ void rule_combine(RunPlan *plan);
 void rule_join_side(RunPlan *plan);
 void rule_prune(RunPlan *plan);
 void rule_skip_ordering(RunPlan *plan);
+void rule_pass_lines(RunPlan *plan);
