@@ -167,9 +167,10 @@ static const Expr *replace_aggregate(void *state, const Expr *expr)
                                expr->span};
     LIST_ADD(arena, combining->aggregate->aggregations, aggregation);
     LIST_ADD(arena, combining->fields, (Field){NULL, expr->type});
-    return expr_field(
-        arena, expr_row(arena, type_tuple(arena, combining->fields.items, combining->fields.count)),
-        combining->fields.count - 1);
+    /* The list only grows, so each row's type can share it. */
+    Type row = {KIND_TUPLE, .fields = combining->fields.items,
+                .field_count = combining->fields.count};
+    return expr_field(arena, expr_row(arena, CLONE(arena, &row)), row.field_count - 1);
 }
 
 static void combine(Graph *graph, Node *node, const Nodes *users)

@@ -110,36 +110,39 @@ static bool bind_items(Selection *selection)
 {
     const AstRelation *ast = selection->operands->ast;
     Terms *outputs = &selection->query.outputs;
-    LIST(const AstItem *) items = {0}; /* of each output */
+    size_t *ends = NEW_ARRAY(selection->arena, size_t, ast->items.count);
     for (size_t i = 0; i < ast->items.count; i++) {
         if (!bind_item(selection, &ast->items.items[i]))
             return false;
-        while (items.count < outputs->count)
-            LIST_ADD(selection->arena, items, &ast->items.items[i]);
+        ends[i] = outputs->count;
     }
-    for (size_t i = 0; i < outputs->count; i++)
+    const AstItem **items = NEW_ARRAY(selection->arena, const AstItem *, outputs->count);
+    for (size_t i = 0, item = 0; i < outputs->count; i++) {
+        while (ends[item] <= i)
+            item++;
+        items[i] = &ast->items.items[item];
         outputs->items[i].expr = expr_shared(selection->arena, outputs->items[i].expr);
+    }
     if (selection->query.tables.count > 1)
-        qualify_names(selection, items.items);
-    return separate_names(selection, items.items);
+        qualify_names(selection, items);
+    return separate_names(selection, items);
 }
 
 /* In GROUP BY and ORDER BY, a number is the position of an output, from 1. */
-static bool bind_key(Selection *selection, const AstExpr *ast, Terms *keys)
+static Term bind_key(Selection *selection, const AstExpr *ast)
 {
     Scope *scope = &selection->operands->scope;
     const Terms *outputs = &selection->query.outputs;
     if (ast->kind != AST_CONSTANT || ast->value.kind != KIND_INT)
-        return bind_terms(scope, ast, keys);
+        return bind_term(scope, ast);
     size_t known = 0, position = (size_t)ast->value.int32;
     while (known < outputs->count && !outputs->items[known].is_spread)
         known++;
-    if (position < 1 || position > known)
-        return error_at(scope->error, ast->span,
-                        "there is no item %d: they count from 1, and %zu are known",
-                        ast->value.int32, known);
-    LIST_ADD(scope->arena, *keys, outputs->items[position - 1]);
-    return true;
+    if (position >= 1 && position <= known)
+        return outputs->items[position - 1];
+    error_at(scope->error, ast->span, "there is no item %d: they count from 1, and %zu are known",
+             ast->value.int32, known);
+    return (Term){0};
 }
 
 static bool bind_group_keys(Selection *selection)
@@ -147,17 +150,13 @@ static bool bind_group_keys(Selection *selection)
     const AstExprs *asts = &selection->operands->ast->select.group_keys;
     Query *query = &selection->query;
     Error *error = selection->operands->scope.error;
-    for (size_t i = 0, next = 0; i < asts->count; i++) {
-        if (!bind_key(selection, asts->items[i], &query->keys))
+    for (size_t i = 0; i < asts->count; i++) {
+        Term key = bind_key(selection, asts->items[i]);
+        if (!key.expr || !check_key(key.expr, error))
             return false;
-        for (; next < query->keys.count; next++) {
-            const Expr *key = query->keys.items[next].expr;
-            if (query_holds_aggregate(query, key))
-                return error_at(error, asts->items[i]->span,
-                                "an aggregate cannot stand in GROUP BY");
-            if (!check_key(key, error))
-                return false;
-        }
+        if (query_holds_aggregate(query, key.expr))
+            return error_at(error, asts->items[i]->span, "an aggregate cannot stand in GROUP BY");
+        LIST_ADD(selection->arena, query->keys, key);
     }
     return true;
 }
@@ -171,10 +170,9 @@ static bool bind_sort_keys(Selection *selection)
         const Term *output = key.expr->kind == AST_NAME
                                  ? query_find_output(&selection->query, key.expr->name)
                                  : NULL;
-        Terms bound = {0};
-        if (!output && !bind_key(selection, key.expr, &bound))
+        const Expr *value = output ? output->expr : bind_key(selection, key.expr).expr;
+        if (!value)
             return false;
-        const Expr *value = output ? output->expr : bound.items[0].expr;
         if (key.null_is_greatest)
             LIST_ADD(arena, selection->sort_keys,
                      expr_unary(arena, EXPR_IS_NULL, type_of(KIND_BOOLEAN), value));

@@ -178,7 +178,7 @@ static bool parse_group_keys(Parser *parser, AstExprs *keys)
     if (!parser_expect(parser, "BY"))
         return false;
     do {
-        AstExpr *key = parse_argument(parser);
+        AstExpr *key = parse_expression(parser);
         if (!key)
             return false;
         bool is_list = key->kind == AST_TUPLE;
