@@ -81,6 +81,11 @@ def test_prototypes(trotter, compiler):
     ]
 
 
+def test_own_names_for_standard_types(trotter):
+    code = "typedef int bool; typedef long long int64_t; bool odd(int64_t n) { return n & 1; }"
+    assert trotter.lines(script("odd(n)", code)) == ["(1)", "(0)", "()"]
+
+
 def test_each_thread_has_its_own_statics(trotter):
     write_many(trotter)
     code = r"""

@@ -155,13 +155,12 @@ bool expr_equal(Arena *arena, const Expr *a, const Expr *b)
     if (a->kind != b->kind || a->weight != b->weight || a->arg_count != b->arg_count ||
         a->index != b->index || a->scalar != b->scalar || a->operation != b->operation ||
         a->descending != b->descending || a->flags & EXPR_VOLATILE ||
-        (a->function && !calls_alike(a, b)))
+        (a->function && !calls_alike(a, b)) || !expr_equal(arena, a->body, b->body))
         return false;
     for (size_t i = 0; i < a->arg_count; i++)
         if (!expr_equal(arena, a->args[i], b->args[i]))
             return false;
-    return expr_equal(arena, a->body, b->body) &&
-           (a->type == b->type || type_equal(a->type, b->type)) &&
+    return (a->type == b->type || type_equal(a->type, b->type)) &&
            (!a->constant || str_equal(wire_pack(arena, a->constant)->texts[0],
                                       wire_pack(arena, b->constant)->texts[0]));
 }
