@@ -1,8 +1,10 @@
 /* A pattern is compiled twice: for ASCII texts, where a character is a byte and every class is a
- * bitmap, and for the rest. A pattern that is plain text needs neither. */
+ * bitmap, and for the rest. Plain text and single classes are searched for directly, and
+ * regex_steps.h settles most rows of many other patterns. */
 #include "functions/regex.h"
 
 #include "data/value.h"
+#include "functions/byte_set.h"
 #include "functions/characters.h"
 #include "functions/regex_steps.h"
 
@@ -21,14 +23,22 @@ typedef struct {
     bool has_machine_code;
 } Program;
 
+/* A pattern that is one class, or a run of it, such as `\s+`: the usual kind to split or clean by.
+ */
+typedef struct {
+    ByteSet members, others;
+    bool repeats;
+} Separator;
+
 struct Regex {
     Arena *arena;
     Str pattern;
     RegexMode mode;
     RegexTree tree;
-    Str literal;        /* all that the pattern matches; `data` is NULL if it is not so simple */
-    const Steps *steps; /* may be NULL */
-    Program *programs;  /* by whether the text is ASCII */
+    Str literal; /* all that the pattern matches; `data` is NULL if it is not so simple */
+    const Separator *separator; /* may be NULL */
+    const Steps *steps;         /* may be NULL */
+    Program *programs;          /* by whether the text is ASCII */
 };
 
 typedef struct {
@@ -101,6 +111,15 @@ static bool add_literal(Buffer *out, const RegexNode *node)
     return node->literal.size || node->kind == REGEX_SEQUENCE;
 }
 
+static const Separator *as_separator(Arena *arena, const RegexNode *node)
+{
+    bool repeats = node->kind == REGEX_REPEAT && node->least == 1 && node->most == UNBOUNDED &&
+                   *node->text != '?';
+    node = repeats ? node->children.items[0] : node;
+    Separator separator = {byte_set(node->set.ascii), byte_set(~node->set.ascii), repeats};
+    return node->kind == REGEX_SET ? CLONE(arena, &separator) : NULL;
+}
+
 static Regex *regex_new(Arena *arena, Str pattern, RegexMode mode, Error *error)
 {
     Regex *regex = NEW(arena, Regex);
@@ -114,6 +133,8 @@ static Regex *regex_new(Arena *arena, Str pattern, RegexMode mode, Error *error)
     else
         regex->steps = steps_compile(arena, &regex->tree, mode);
     buffer_free(&literal);
+    if (mode == REGEX_SEARCH)
+        regex->separator = as_separator(arena, regex->tree.root);
     return regex;
 }
 
@@ -254,6 +275,20 @@ static MatchResult find_literal(Matcher *matcher)
     return matcher->offsets[0] == NOT_FOUND ? MATCH_NONE : MATCH_FOUND;
 }
 
+static MatchResult find_separator(Matcher *matcher)
+{
+    const Separator *separator = matcher->regex->separator;
+    const char *text = matcher->text.data, *end = str_end(matcher->text);
+    const char *found = skip_members(&separator->others, text + matcher->next, end);
+    if (found == end)
+        return MATCH_NONE;
+    matcher->offsets[0] = (size_t)(found - text);
+    matcher->offsets[1] =
+        (size_t)((separator->repeats ? skip_members(&separator->members, found, end) : found + 1) -
+                 text);
+    return MATCH_FOUND;
+}
+
 /* After an empty match Java goes on from the next character, while \G stays where it was. */
 static MatchResult find_after_empty_match(Matcher *matcher)
 {
@@ -271,7 +306,8 @@ static MatchResult find_after_empty_match(Matcher *matcher)
 
 MatchResult matcher_next(Matcher *matcher)
 {
-    MatchResult result = matcher->regex->literal.data   ? find_literal(matcher)
+    MatchResult result = matcher->regex->literal.data                     ? find_literal(matcher)
+                         : matcher->regex->separator && matcher->is_ascii ? find_separator(matcher)
                          : matcher->follows_empty_match ? find_after_empty_match(matcher)
                                                         : find_by_program(matcher);
     if (result == MATCH_FOUND) {

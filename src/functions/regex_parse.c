@@ -205,13 +205,25 @@ static void descend(Reader *reader)
         fail(reader, "it nests more than 200 levels deep");
 }
 
+/* By halves, since each union copies its operands' text. */
+static CharacterSet union_of(Arena *arena, const CharacterSet *sets, size_t count)
+{
+    if (count < 2)
+        return count ? *sets : (CharacterSet){0};
+    return set_union(arena, union_of(arena, sets, count / 2),
+                     union_of(arena, sets + count / 2, count - count / 2));
+}
+
 /* class: '[' '^'? member+ ('&&' member*)* ']' */
 static CharacterSet read_class(Reader *reader)
 {
+    Arena *arena = reader->arena;
+    unsigned outer_depth = reader->depth;
     descend(reader);
     bool negated = *reader->next == '^' && take_exactly(reader);
-    CharacterSet shared = {0}, members = {0};
-    while (!(shared.text || members.text) || !accept(reader, ']')) {
+    CharacterSet shared = {0};
+    LIST(CharacterSet) members = {0};
+    while (!(shared.text || members.count) || !accept(reader, ']')) {
         CharacterSet member;
         if (peek(reader) == END) {
             fail(reader, "a [ is not closed");
@@ -219,19 +231,20 @@ static CharacterSet read_class(Reader *reader)
         }
         if (reader->next[0] == '&' && reader->next[1] == '&') {
             reader->next += 2;
-            shared = set_intersection(reader->arena, shared, members);
-            members = (CharacterSet){0};
+            descend(reader);
+            shared = set_intersection(arena, shared, union_of(arena, members.items, members.count));
+            members.count = 0;
             continue;
         }
         if (accept(reader, '['))
             member = read_class(reader);
         else if (!accept_named_set(reader, &member))
             member = read_range(reader);
-        members = set_union(reader->arena, members, member);
+        LIST_ADD(arena, members, member);
     }
-    reader->depth--;
-    shared = set_intersection(reader->arena, shared, members);
-    return negated ? set_complement(reader->arena, shared) : shared;
+    reader->depth = outer_depth;
+    shared = set_intersection(arena, shared, union_of(arena, members.items, members.count));
+    return negated ? set_complement(arena, shared) : shared;
 }
 
 static RegexNode *node_new(Reader *reader, RegexKind kind, const char *text, RegexNode *child)

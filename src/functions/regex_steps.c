@@ -1,5 +1,6 @@
 #include "functions/regex_steps.h"
 
+#include "functions/byte_set.h"
 #include "functions/characters.h"
 
 enum { MOST_STEPS = 500, MOST_MARKS = 64 };
@@ -16,12 +17,6 @@ typedef enum {
     STEP_AT_END,
     STEP_ACCEPT,
 } StepKind;
-
-/* Bit h of byte l tells whether the character 16h + l is a member. */
-typedef struct {
-    uint8_t by_low_bits[16];
-    bool has_all;
-} ByteSet;
 
 typedef struct Step Step;
 
@@ -56,14 +51,6 @@ typedef struct {
 } Compiler;
 
 static const UInt128 line_breaks = 1 << '\n' | 1 << '\r';
-
-static ByteSet byte_set(UInt128 members)
-{
-    ByteSet set = {.has_all = (members | line_breaks) == ALL_ASCII};
-    for (unsigned c = 0; c < 128; c++)
-        set.by_low_bits[c % 16] |= (uint8_t)((members >> c & 1) << c / 16);
-    return set;
-}
 
 static Step *step_before(Compiler *compiler, StepKind kind, const Step *next)
 {
@@ -102,7 +89,7 @@ static const Step *compile_run(Compiler *compiler, UInt128 members, uint32_t lea
                                char greed, const Step *next)
 {
     Step *step = step_before(compiler, STEP_RUN, next);
-    step->set = byte_set(members);
+    step->set = byte_set(members | line_breaks); /* No row has any, and so `.` has all. */
     step->least = least;
     step->most = most;
     step->first = least ? members : members | next->first;
@@ -242,27 +229,6 @@ static ALWAYS_INLINE bool is_plain(Str text)
         }
         if (odd || text.size - at <= 64)
             return !(odd & low_bits(text.size - at));
-    }
-}
-
-static ALWAYS_INLINE unsigned find_strangers(__m128i set, const char *at)
-{
-    __m128i bytes = simd_load(at), high = _mm_and_si128(_mm_srli_epi16(bytes, 4), _mm_set1_epi8(7));
-    __m128i bits = _mm_shuffle_epi8(_mm_set1_epi64x((int64_t)0x8040201008040201), high);
-    return simd_mask(simd_equal(_mm_and_si128(_mm_shuffle_epi8(set, bytes), bits), 0));
-}
-
-static ALWAYS_INLINE const char *skip_members(const ByteSet *set, const char *at, const char *end)
-{
-    if (set->has_all)
-        return end;
-    __m128i members = simd_load(set->by_low_bits);
-    for (;; at += 32) {
-        uint32_t strangers = find_strangers(members, at) | find_strangers(members, at + 16) << 16;
-        if (LIKELY(strangers))
-            return MIN(at + lowest_bit(strangers), end);
-        if (at + 32 >= end)
-            return end;
     }
 }
 

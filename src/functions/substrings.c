@@ -41,6 +41,8 @@ static bool size(Call *call, Vector *out)
 
 static bool bind_size(Binding *binding)
 {
+    if (binding->args[0].type->kind == KIND_BAG) /* As an aggregate, it needs no bag to be built. */
+        return function_resolve(builtin_families, "COUNT_STAR", binding);
     return binding->args[0].type->kind != KIND_DATETIME ||
            error_set(binding->error, "SIZE does not take (datetime)");
 }
