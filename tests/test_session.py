@@ -1,5 +1,8 @@
 """Parameters, macros and commands, and what is checked before the first side effect."""
 
+import random
+import re
+
 import pytest
 
 LOAD = "a = LOAD 'in' AS (x:int);\n"
@@ -27,6 +30,11 @@ def files(trotter):
         ("sh true\nrun child.pig", "nothing"),
         ("sh true\nb = LOAD 'in'; c = FOREACH b GENERATE name; DUMP c;", "name"),
         ("cp in new\nb = LOAD 'new'; c = FOREACH b GENERATE Absent($0); DUMP c;", "Absent"),
+        (LOAD + "STORE a INTO 's'; b = LOAD 's'; c = FILTER b BY typo > 1; DUMP c;", "typo"),
+        (
+            "cp in s\nb = LOAD 's' USING TextLoader AS (t); c = FILTER b BY typo > 1; DUMP c;",
+            "typo",
+        ),
         ("IMPORT 'absent.pig';", "absent.pig"),
         ("ILLUSTRATE a", "not supported yet"),
     ],
@@ -174,3 +182,24 @@ def test_listings(trotter):
 def test_file_commands_that_would_lose_data_fail(trotter, command):
     trotter.error(command)
     assert (trotter.folder / "old/day/part").read_text() == "precious\n"
+
+
+def test_mangled_scripts_never_crash(trotter):
+    """Only checks and expands, so that no command of a mangled script runs."""
+    whole = """%default n 2\n%declare p "old/$n"\nREGISTER a/*.jar\nIMPORT 'lib.pig';
+        DEFINE m(r, k) RETURNS o, q { t = LIMIT $r $n; SPLIT t INTO $o IF $k > 1, $q OTHERWISE; };
+        a = LOAD '${p}' AS (x:int); b, c = m(a, 'x'); SET k 'v'; rmf $p/ -- note
+        fs -cp -f in 'x' /* note */ y; run -param z=1 lib.pig\nDUMP b\n\\de c; STORE c INTO '\\$x';"""
+    pieces = re.findall(r"\w+|.", whole, re.DOTALL)
+    chance = random.Random(1)
+    trotter.write("lib.pig", "%default z 0")
+    names = [f"{i}.pig" for i in range(1500)]
+    for name in names:
+        mangled = pieces[: chance.randrange(1, 3 * len(pieces))]
+        for _ in range(chance.randrange(1, 5)):
+            at = chance.randrange(len(mangled) + 1)
+            mangled[at : at + chance.randrange(3)] = chance.sample(pieces, chance.randrange(3))
+        trotter.write(name, "".join(mangled))
+    assert trotter.lines(whole, "-check") == []
+    assert "syntax OK" in trotter.error("", "-check", *names)
+    trotter.error("", "-dryrun", *names)

@@ -2,7 +2,6 @@
 
 #include "io/draft.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -13,10 +12,8 @@ static volatile sig_atomic_t received;
 /* Removing folders is not safe in a handler, so a thread does it. */
 static void handle(int number)
 {
-    int saved = errno;
     received = number;
     sem_post(&arrived);
-    errno = saved;
 }
 
 static void *wait_for_signal(void *unused)

@@ -13,7 +13,7 @@ static Forecast forecast_for(const Session *session, const Node *load)
     const Nodes *pending = &session->batch.pending;
     for (size_t i = pending->count; i-- && pending->items[i]->id > load->id;)
         forecast.changes.count -=
-            forecast.changes.items[forecast.changes.count - 1].presence == PATH_PRESENT;
+            forecast.changes.items[forecast.changes.count - 1].presence != PATH_UNCERTAIN;
     return forecast;
 }
 
@@ -50,22 +50,23 @@ typedef struct {
     bool found;
 } Search;
 
+bool is_plain_text(const Session *session, AstFunction format)
+{
+    format = format.name ? planner_find_function(&session->planner, format) : format;
+    return !format.name ||
+           (str_ends_with(str_of(format.name), "PigStorage") && format.options.count < 2);
+}
+
 static void find_awaited_schema(void *context, AstRelation *load)
 {
     Search *search = context;
     Session *session = search->session;
-    if (load->kind != RELATION_LOAD)
+    bool is_plain = is_plain_text(session, load->loader);
+    if (load->kind != RELATION_LOAD || (is_plain && load->schema))
         return;
     Paths patterns = listing_patterns(&session->arena, session->planner.directory, load->name);
-    /* A loader that is told the schema may still read its files while it is planned. */
-    const char *loader = load->loader.name
-                             ? planner_find_function(&session->planner, load->loader).name
-                             : "PigStorage";
-    if (load->schema && str_ends_with(str_of(loader), "PigStorage") &&
-        load->loader.options.count < 2)
-        return;
     for (size_t i = 0; i < patterns.count; i++)
-        search->found |= forecast_may_write(&session->forecast, patterns.items[i]);
+        search->found |= forecast_may_write(&session->forecast, patterns.items[i], !is_plain);
 }
 
 bool check_awaits_schema(Session *session, const Statement *statement)

@@ -164,7 +164,7 @@ static void forecast_target(const Invocation *call, const char *source)
     const char *target = call->job.target;
     if (!job_has_flag(&call->job, 'm') && path_is_folder(target) &&
         forecast_presence(forecast, target, false) == PATH_PRESENT &&
-        !forecast_may_write(forecast, target))
+        !forecast_may_write(forecast, target, true))
         target = path_resolve(forecast->arena, target, path_base_name(source));
     forecast_change(forecast, target, PATH_PRESENT);
 }

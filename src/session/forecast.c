@@ -70,12 +70,13 @@ Presence forecast_presence(const Forecast *forecast, const char *path, bool is_p
                                                                                  : PATH_ABSENT;
 }
 
-bool forecast_may_write(const Forecast *forecast, const char *pattern)
+bool forecast_may_write(const Forecast *forecast, const char *pattern, bool text_counts)
 {
     const char *real = forecast->changes.count ? canonical(forecast->arena, pattern) : pattern;
     for (size_t i = 0; i < forecast->changes.count; i++) {
         FileChange change = forecast->changes.items[i];
-        if (change.presence == PATH_ABSENT || change.presence == PATH_FOLDER)
+        if (change.presence == PATH_ABSENT || change.presence == PATH_FOLDER ||
+            (change.presence == PATH_TEXT && !text_counts))
             continue;
         if (strcmp(change.path, "/") == 0 ? !matches_any(forecast->arena, pattern)
                                           : may_overlap(real, change.path))

@@ -8,6 +8,7 @@ typedef enum {
     PATH_PRESENT,
     PATH_UNCERTAIN,
     PATH_FOLDER, /* as a change only: present, and nothing is put into it */
+    PATH_TEXT,   /* as a change only: present, and holds text without a schema */
 } Presence;
 
 typedef struct {
@@ -28,5 +29,5 @@ void forecast_forget(Forecast *forecast);
 /* With `is_pattern`, whether a glob will match. */
 Presence forecast_presence(const Forecast *forecast, const char *path, bool is_pattern);
 /* Whether what the pattern matches may get other contents. A program is expected to create files,
- * and not to rewrite them. */
-bool forecast_may_write(const Forecast *forecast, const char *pattern);
+ * and not to rewrite them. PATH_TEXT counts only with `text_counts`. */
+bool forecast_may_write(const Forecast *forecast, const char *pattern, bool text_counts);

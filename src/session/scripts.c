@@ -73,6 +73,7 @@ bool session_set_parameters(Session *session)
 bool script_prepare(Session *session, const Source *written, const ParameterScope *parameters,
                     Script *script)
 {
+    *script = (Script){written, parameters};
     if (written->text.size > UINT32_MAX / 2)
         return error_set(&session->error, "'%s' is past the limit of 2 GB for a script",
                          written->name);
@@ -87,11 +88,9 @@ bool script_prepare(Session *session, const Source *written, const ParameterScop
          !registry_add_blocks(session->handover->registry, &blocks, session->home,
                               &session->error)))
         return false;
-    if (keeps_dollars) {
-        *script = (Script){written, parameters};
-        return true;
-    }
-    return parameters_substitute(&session->substituter, parameters,
+    script->source = written;
+    return keeps_dollars ||
+           parameters_substitute(&session->substituter, parameters,
                                  span_of(written, 0, written->text.size), script) ||
            session_fail(session, EXIT_IO);
 }
@@ -177,7 +176,7 @@ bool define_macro(Session *session, const Statement *definition)
 /* Pig lets a macro be called above its definition. */
 static Macro *define_from_below(Session *session, const Frame *frame, const char *name)
 {
-    while (frame->call)
+    while (frame->call && frame->outer)
         frame = frame->outer;
     const Source *source = frame->script.source;
     Outline outline = {span_of(source, 0, source->text.size)};
@@ -194,6 +193,12 @@ static Macro *define_from_below(Session *session, const Frame *frame, const char
     return NULL;
 }
 
+static bool is_expanding(const Frame *frame, const Macro *macro)
+{
+    return (frame->call && frame->call->macro == macro) ||
+           (frame->outer && is_expanding(frame->outer, macro));
+}
+
 bool call_macro(Session *session, Frame *frame, const Statement *call)
 {
     Suggestion suggestion = {.typed = call->name};
@@ -202,9 +207,8 @@ bool call_macro(Session *session, Frame *frame, const Statement *call)
         error_at(&session->error, call->span, "there is no macro named %s", call->name);
         return error_suggest(&session->error, &suggestion);
     }
-    for (const Frame *caller = frame; caller; caller = caller->outer)
-        if (caller->call && caller->call->macro == macro)
-            return error_at(&session->error, call->span, "the macro %s calls itself", call->name);
+    if (is_expanding(frame, macro))
+        return error_at(&session->error, call->span, "the macro %s calls itself", call->name);
     MacroCall expansion;
     Frame body;
     if (!macro_call_start(&expansion, macro, frame->call, &session->substituter,
@@ -227,7 +231,7 @@ static bool is_not_ready(Session *session, const char *path)
     if (!session->only_checks)
         return false;
     const char *whole = path_resolve(&session->arena, session->home, path);
-    return forecast_may_write(&session->forecast, whole);
+    return forecast_may_write(&session->forecast, whole, true);
 }
 
 static const char *find_import(Session *session, const char *name)

@@ -87,7 +87,8 @@ static bool store(Session *session, const Frame *frame, const Statement *stateme
                       ? session->options.goal == GOAL_RUN &&
                             forecast_presence(&session->forecast, target, false) == PATH_PRESENT
                       : path_exists(target);
-    forecast_change(&session->forecast, target, PATH_PRESENT);
+    forecast_change(&session->forecast, target,
+                    is_plain_text(session, statement->function) ? PATH_TEXT : PATH_PRESENT);
     return node &&
            (!node->setup.overwrite ||
             script_check_deleted(&frame->script, statement->words.items[0], &session->error)) &&
@@ -99,6 +100,17 @@ static void note_program(void *session, AstRelation *relation)
     ((Session *)session)->calls_programs |= relation->kind == RELATION_STREAM;
 }
 
+/* A LOAD that is told its schema may not need to look at its files. */
+static bool plans_without_files(const Session *session, const Statement *statement)
+{
+    if (statement->kind != STATEMENT_ASSIGN || statement->relation->kind != RELATION_LOAD ||
+        !statement->relation->schema)
+        return false;
+    Planner trial = session->planner;
+    return plan_statement(&trial, statement, &(Error){0}) &&
+           !planner_find_alias(&trial, "@")->node->error;
+}
+
 static bool plan(Session *session, const Frame *frame, const Statement *statement)
 {
     walk_statement(&(Visitor){session, note_program}, statement);
@@ -107,7 +119,8 @@ static bool plan(Session *session, const Frame *frame, const Statement *statemen
                            !session->skipped_script && !session->only_parses &&
                            check_functions(session, &frame->script, statement);
     bool awaits_schema = check_awaits_schema(session, statement);
-    if (lacks_functions || session->only_parses || (awaits_schema && session->only_checks)) {
+    if (lacks_functions || session->only_parses ||
+        (awaits_schema && session->only_checks && !plans_without_files(session, statement))) {
         check_postpone(session, statement);
         if (statement->kind == STATEMENT_STORE)
             forecast_change(
@@ -116,7 +129,8 @@ static bool plan(Session *session, const Frame *frame, const Statement *statemen
                 PATH_UNCERTAIN);
         return true;
     }
-    if (awaits_schema && (!session_run_pending(session) || session_must_stop(session)))
+    if (awaits_schema && !session->only_checks &&
+        (!session_run_pending(session) || session_must_stop(session)))
         return session_must_stop(session);
     switch (statement->kind) {
     case STATEMENT_DESCRIBE: return describe(session, statement);

@@ -119,6 +119,8 @@ MUST_USE bool run_file_command(Session *session, const Frame *frame, const State
 
 /* Fails if the outputs need an input that will not be there. */
 MUST_USE bool check_inputs(Session *session, const Nodes *outputs);
+/* Whether it is PigStorage with no options beyond the delimiter, which writes no schema. */
+bool is_plain_text(const Session *session, AstFunction format);
 /* Whether the schema of a LOAD in the statement may come from a file that is not written yet. */
 bool check_awaits_schema(Session *session, const Statement *statement);
 /* Gives the aliases that the statement sets an error which check_is_postponed() knows. */

@@ -186,7 +186,7 @@ static bool evaluate(Substituter *substituter, const Script *script, Span writte
 {
     Str text = span_text(written);
     bool has_quotes = text.size >= 2 && is_quote(*text.data) && str_end(text)[-1] == *text.data;
-    char quote = has_quotes ? *text.data : '\0';
+    char quote = (char)(has_quotes ? *text.data : 0);
     Span inner = {written.source, written.offset + has_quotes, written.size - 2U * has_quotes};
     Substitution state = substitution_start(substituter, parameter->outer, inner);
     bool ok = substitute_within(&state, inner, (char[]){'$', quote, 0} + (script != NULL), 0);
