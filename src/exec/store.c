@@ -13,6 +13,7 @@ typedef struct {
     Draft *draft; /* NULL for standard output */
     const char *shown;
     const Codec *codec;
+    Buffer header; /* compressed like the rows */
     bool *part_exists;
     size_t open_part;
     int file; /* of that part, or -1 */
@@ -38,15 +39,20 @@ static bool write_part(Store *store, size_t part, Str bytes, Error *error)
 {
     if (store->file < 0 || part != store->open_part) {
         Buffer name = {0};
-        buffer_printf(&name, "part-%c-%05zu%s", store->op.node->shuffled ? 'r' : 'm', part,
+        const char *extension = store->op.node->setup.extension;
+        buffer_printf(&name, "part-%c-%05zu%s%s", store->op.node->shuffled ? 'r' : 'm', part,
+                      extension ? extension : "",
                       store->codec ? codec_extension(store->codec) : "");
         store->file =
             close_part(store, error) ? draft_open_file(store->draft, name.data, error) : -1;
         store->open_part = part;
-        store->part_exists[part] = true;
         buffer_free(&name);
     }
-    return store->file >= 0 && file_write(store->file, store->shown, bytes, error);
+    bool is_new = !store->part_exists[part];
+    store->part_exists[part] = true;
+    return store->file >= 0 &&
+           (!is_new || file_write(store->file, store->shown, buffer_str(&store->header), error)) &&
+           file_write(store->file, store->shown, bytes, error);
 }
 
 static bool write_bytes(void *sink, Str bytes, double position, Error *error)
@@ -71,6 +77,10 @@ static bool open_store(Operator *op, Worker *worker)
     store->codec = target ? codec_for_path(target) : NULL;
     store->sequencer =
         sequencer_new(op->run, (Delivery){store->codec ? compress : NULL, write_bytes, store});
+    if (op->node->format->storer->header)
+        op->node->format->storer->header(&op->node->setup, &store->header);
+    if (store->codec && store->header.size)
+        compress(store, &store->header);
     if (!target)
         return true;
     store->shown = arena_printf(op->run->arena, "'%s'", path_shown(target));
@@ -126,6 +136,7 @@ static void release_store(Operator *op)
     if (store->draft && store->file >= 0)
         close(store->file);
     draft_free(store->draft);
+    buffer_free(&store->header);
     sequencer_release(store->sequencer);
 }
 

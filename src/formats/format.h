@@ -17,7 +17,8 @@ typedef struct {
     /* For a STORE, the type of the rows. For a LOAD, the one from AS or NULL; the loader must leave
      * the type of the rows here. */
     const Type *schema;
-    bool overwrite; /* a storer sets this to replace an existing output */
+    bool overwrite;        /* a storer sets this to replace an existing output */
+    const char *extension; /* of the part files, such as ".avro"; a storer may set it */
     /* Set by the optimizer where the rows are only written as the same lines again. The loader may
      * then give many lines as a row of one field, without the last line's end. */
     bool passes_lines;
@@ -54,6 +55,8 @@ typedef struct {
     bool (*encode)(const FormatSetup *setup, Context *context, const Vector *rows, Buffer *out);
     /* Optional: adds other files to the output. */
     bool (*finish)(const FormatSetup *setup, Draft *draft, Error *error);
+    /* Optional: what every part file starts with, even one without rows. Called once. */
+    void (*header)(const FormatSetup *setup, Buffer *out);
 } Storer;
 
 typedef struct {
