@@ -127,7 +127,7 @@ static bool host_extractor(Call *call, Vector *out)
 
 static bool find_search_terms(Str url, Str *terms)
 {
-    Str host, rest = before_any(url, "#");
+    Str host, rest = url;
     if (!find_host(url, &host))
         return false;
     for (Str part = before_any(rest, "?"); part.size < rest.size;) {
@@ -141,15 +141,17 @@ static bool find_search_terms(Str url, Str *terms)
     return false;
 }
 
-/* Leaves one space for each run of spaces and control characters, and none at the ends. */
-static Str squeeze_spaces(Arena *arena, Str text)
+/* Drops ASCII's punctuation, lowers its letters, and leaves single spaces between the words. */
+static Str plain_words(Arena *arena, Str text)
 {
-    text = str_trim(text);
     char *start = arena_allocate(arena, text.size), *to = start;
-    for (size_t i = 0; i < text.size; i++)
-        if ((uint8_t)text.data[i] > ' ' || (uint8_t)text.data[i - 1] > ' ')
-            *to++ = (char)MAX((uint8_t)text.data[i], ' ');
-    return str_between(start, to);
+    for (const char *c = text.data; c < str_end(text); c++) {
+        if ((uint8_t)*c > ' ' && !g_ascii_ispunct(*c))
+            *to++ = g_ascii_tolower(*c);
+        else if ((uint8_t)*c <= ' ' && to > start && to[-1] != ' ')
+            *to++ = ' ';
+    }
+    return str_trim(str_between(start, to));
 }
 
 static bool search_query(Call *call, Vector *out)
@@ -158,10 +160,9 @@ static bool search_query(Call *call, Vector *out)
         Str *terms = &out->texts[i];
         if (!find_search_terms(call->args[0]->texts[i], terms))
             vector_set_null(out, i);
-        else if (!unescape(call->context, terms) ||
-                 !text_change_case(call->context->arena, terms, false, call->context->error))
+        else if (!unescape(call->context, terms))
             return false;
-        *terms = squeeze_spaces(call->context->arena, *terms);
+        *terms = plain_words(call->context->arena, *terms);
     }
     return true;
 }
@@ -176,6 +177,7 @@ const Function url_functions[] = {
     {PIGGYBANK "util.apachelogparser.HostExtractor", "(chararray) -> chararray", host_extractor,
      FUNCTION_NEVER_FAILS, "The host of a URL in lower case, or null if the text is no URL."},
     {PIGGYBANK "util.SearchQuery", "(chararray) -> chararray", search_query, 0,
-     "The parameter `q` or `p` of a URL, decoded and in lower case, or null.", bind_search_query},
+     "The parameter `q` or `p` of a URL, as words in lower case without punctuation, or null.",
+     bind_search_query},
     {.summary = "URLs"},
 };
