@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import duckdb  # type: ignore[import-not-found]
+import duckdb  # type: ignore[import-not-found, unused-ignore]
 
 DATA, OUT = sys.argv[1:]
 

@@ -16,13 +16,16 @@ static bool is_group_field(const Expr *expr)
 static bool is_bag_of_group(const Node *group, const Expr *bag, bool guarded)
 {
     unsigned barred = EXPR_VOLATILE | (guarded ? EXPR_CAN_FAIL : 0);
+    bool repeats_keys = false; /* DISTINCT reads the input apart from the other aggregates */
     for (; !is_group_field(bag); bag = bag->args[0]) {
+        repeats_keys |= bag->kind == EXPR_BAG_DISTINCT;
         bool is_step = bag->kind == EXPR_BAG_MAP || bag->kind == EXPR_BAG_FILTER ||
                        bag->kind == EXPR_BAG_ORDER || bag->kind == EXPR_BAG_DISTINCT;
         if (!is_step || (bag->body && bag->body->flags & barred))
             return false;
     }
-    return bag->index > 0 && !(group->inputs.items[bag->index - 1].keys->flags & EXPR_VOLATILE);
+    return bag->index > 0 &&
+           !(repeats_keys && group->inputs.items[bag->index - 1].keys->flags & EXPR_VOLATILE);
 }
 
 static bool is_combinable(const Node *group, const Expr *expr, bool guarded)

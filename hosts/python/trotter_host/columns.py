@@ -237,10 +237,13 @@ class Writer(list[bytes]):
         def encode(text: str) -> bytes:
             return text.encode("utf-8", "surrogateescape")
 
-        values = list(map(bytes, values)) if tag == "y" else values
-        data = (b"\0".join(values) if tag == "y" else encode("\0".join(values))) + b"\0"
-        self.blob(data)
-        if data.count(0) == len(values):
+        if tag == "y":
+            values = list(map(bytes, values))
+            data, has_zeros = b"\0".join(values), 0 in b"".join(values)
+        else:
+            data, has_zeros = encode("\0".join(values)), "\0" in "".join(values)
+        self.blob(data + b"\0")
+        if not has_zeros:
             self.number(0)
         else:
             self.number(len(values), *map(len, values if tag == "y" else map(encode, values)))

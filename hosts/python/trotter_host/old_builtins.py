@@ -128,7 +128,7 @@ def encode(text: str, encoding: str = "ascii", errors: str = "strict") -> str:
     if encoding in ("hex", "base64"):
         return decoded(codecs.encode(as_bytes(text), encoding))
     if encoding.replace("-", "_") == "string_escape":
-        return decoded(codecs.escape_encode(as_bytes(text))[0])  # type: ignore[attr-defined]
+        return decoded(codecs.escape_encode(as_bytes(text))[0])
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     return Encoded(text if is_utf8 else decoded(text.encode(encoding, errors)))
 
@@ -139,7 +139,7 @@ def decode(text: str, encoding: str = "ascii", errors: str = "strict") -> str:
     if encoding in ("hex", "base64"):
         return decoded(codecs.decode(as_bytes(text), encoding))
     if encoding.replace("-", "_") == "string_escape":
-        return decoded(codecs.escape_decode(as_bytes(text))[0])  # type: ignore[attr-defined]
+        return decoded(codecs.escape_decode(as_bytes(text))[0])
     return decoded(as_bytes(text), encoding, errors)
 
 

@@ -73,10 +73,8 @@ def shape_of(annotation: Any, scope: dict[str, Any], outer: tuple[Any, ...] = ()
             return inner(eval(annotation, scope))
         except Exception:
             return Shape()
-    origin, args = (
-        getattr(annotation, "__origin__", annotation),
-        getattr(annotation, "__args__", ()),
-    )
+    origin = getattr(annotation, "__origin__", annotation)
+    args: Sequence[Any] = getattr(annotation, "__args__", ())
     name = getattr(origin, "__name__", None) or getattr(origin, "_name", "")
     if name == "Union" or type(annotation).__name__ == "UnionType":
         others = [arg for arg in args if arg is not type(None)]

@@ -137,6 +137,12 @@ def serve() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     faulthandler.enable()
+
+    def leave_pipes() -> None:
+        """The engine learns of a crash when the pipe closes, so no forked child may hold it."""
+        os.dup2(0, replies.fileno())
+
+    os.register_at_fork(after_in_child=leave_pipes)
     gc.freeze()
     gc.set_threshold(100_000)  # A batch makes many tuples, and they are in no cycles.
     worker = Worker()
