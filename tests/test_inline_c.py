@@ -83,7 +83,7 @@ def test_prototypes(trotter, compiler):
 
 def test_own_names_for_standard_types(trotter):
     code = "typedef int bool; typedef long long int64_t; bool odd(int64_t n) { return n & 1; }"
-    assert trotter.lines(script("odd(n)", code)) == ["(1)", "(0)", "()"]
+    assert trotter.lines(script("odd(n)", code)) == ["(true)", "(false)", "()"]
 
 
 def test_each_thread_has_its_own_statics(trotter):
@@ -101,6 +101,20 @@ const char *second(char *s) {
     return buffer;
 }"""
     assert trotter.lines(script("second(s)", code), *THREADS) == [f"(<x{n}>)" for n in range(20000)]
+
+
+def test_results_of_every_length_up_to_the_end_of_a_page(trotter):
+    sizes = [*range(100), 20000, 5, 40000]
+    trotter.write("in", "".join(f"{n}\t\n" for n in sizes))
+    code = """#include <string.h>
+#include <sys/mman.h>
+const char *text(int n) {
+    char *start = mmap(0, 2 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    char *end = start + (1 << 16);
+    mprotect(end, 1 << 16, PROT_NONE);
+    return memset(end - n - 1, 'x', n);
+}"""
+    assert trotter.lines(script("text(n)", code)) == [f"({'x' * n})" for n in sizes]
 
 
 def test_a_call_is_made_for_each_row(trotter):
