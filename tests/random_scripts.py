@@ -145,12 +145,15 @@ class Generator:
 
     def bag_item(self, relation, block):
         bag = relation.name
-        for step in self.random.choices(["filter", "distinct", "top"], k=self.pick([0, 0, 1, 2])):
+        for step in self.random.choices(
+            ["filter", "distinct", "top", "order"], k=self.pick([0, 0, 1, 2])
+        ):
             alias = self.name("b")
-            if step == "top":
+            if step in ("top", "order"):
                 keys = ", ".join(n + self.pick(["", " DESC"]) for n, _ in relation.fields)
                 block.append(f"{alias} = ORDER {bag} BY {keys};")
-                block.append(f"{alias} = LIMIT {alias} {self.pick([1, 2])};")
+                if step == "top":
+                    block.append(f"{alias} = LIMIT {alias} {self.pick([1, 2])};")
             elif step == "filter":
                 block.append(f"{alias} = FILTER {bag} BY {self.condition(relation, 1)};")
             else:

@@ -91,6 +91,16 @@ def test_bags_are_in_the_order_of_the_file(stored, table):
     assert got == as_lines(sorted(table[1], key=lambda row: row[3]))
 
 
+def test_one_group_larger_than_the_budget(stored, table):
+    got = stored("r = FOREACH (GROUP t ALL) { o = ORDER t BY few DESC; GENERATE FLATTEN(o); };")
+    assert got == as_lines(sorted(table[1], key=lambda row: -row[1]))
+
+
+def test_ranks_of_a_key_larger_than_the_budget(stored, table):
+    got = stored("r = RANK (FOREACH t GENERATE id, (id < 9 ? id : 9) AS k) BY k DENSE;")
+    assert got == as_lines((min(i, 9) + 1, i, min(i, 9)) for i in range(COUNT))
+
+
 def test_first_rows_of_each_group(stored, table):
     groups = defaultdict(list)
     for row in sorted(table[1], key=lambda row: (row[1], row[3])):

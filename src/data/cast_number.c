@@ -107,7 +107,7 @@ static Vector *from_decimals(Context *context, const Vector *from, Kind to)
     return cast_number(context, out, to);
 }
 
-/* A float or double becomes the decimal that it prints as. */
+/* A double becomes the decimal that it prints as. */
 static Vector *reals_to_decimals(Context *context, const Vector *from)
 {
     const Vector *texts = vector_text(context->arena, from);
@@ -125,7 +125,7 @@ static Vector *reals_to_decimals(Context *context, const Vector *from)
 
 static Vector *widen(Context *context, const Vector *from, Kind to)
 {
-    if (from->kind >= KIND_FLOAT && to >= KIND_BIGINTEGER)
+    if (from->kind == KIND_DOUBLE)
         return reals_to_decimals(context, from);
     Vector *wide =
         start_result(context->arena, from, from->kind == KIND_FLOAT ? KIND_DOUBLE : KIND_LONG);

@@ -68,7 +68,8 @@ typedef struct {
 static NEVER_INLINE bool convert_row(const TextCast *cast, size_t row)
 {
     Vector *out = cast->out;
-    Str text = cast->texts->texts[row], trimmed = str_trim(text);
+    Str text = cast->texts->texts[row];
+    Str trimmed = cast->texts->kind == KIND_BYTES ? str_trim(text) : text; /* in a file */
     bool ok, was_cut = false, is_big = out->kind == KIND_BIGINTEGER || out->kind == KIND_BIGDECIMAL;
 
     switch (out->kind) {

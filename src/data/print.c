@@ -13,7 +13,10 @@ static char *boolean_row(char *to, const Vector *v, size_t row)
 {
     return stpcpy(to, v->booleans[row] ? "true" : "false");
 }
-static ALWAYS_INLINE char *int_row(char *to, const Vector *v, size_t row) { return print_long(to, v->ints[row]); }
+static ALWAYS_INLINE char *int_row(char *to, const Vector *v, size_t row)
+{
+    return print_long(to, v->ints[row]);
+}
 static ALWAYS_INLINE char *long_row(char *to, const Vector *v, size_t row)
 {
     return print_long(to, v->longs[row]);
@@ -37,7 +40,8 @@ static ALWAYS_INLINE void print_rows(Arena *arena, const Vector *vector, Str *te
     char *to = arena_allocate(arena, vector->count * longest +
                                          MAX(NUMBER_TEXT_BYTES + 0, DATETIME_TEXT_BYTES + 0));
     const Vector column = *vector;
-for (size_t i = 0; i < column.count; i++) { char *end = column.valid[i] ? print(to, &column, i) : to;
+    for (size_t i = 0; i < column.count; i++) {
+        char *end = column.valid[i] ? print(to, &column, i) : to;
         texts[i] = str_between(to, end);
         to = end;
     }
@@ -70,8 +74,8 @@ static char *put_mark(char *to, Mark mark)
 }
 
 /* Each field is followed by a separator, and the closing mark overwrites the last. */
-FOR_EACH_VECTOR_WIDTH static size_t print_closed(Arena *arena, const Vector *tuples, Punctuation punctuation, Buffer *out,
-                           size_t *ends)
+FOR_EACH_VECTOR_WIDTH static size_t print_closed(Arena *arena, const Vector *tuples,
+                                                 Punctuation punctuation, Buffer *out, size_t *ends)
 {
     Mark open = mark_of(punctuation.open), close = mark_of(punctuation.close);
     size_t width = tuples->child_count, count = tuples->count,
@@ -82,19 +86,23 @@ FOR_EACH_VECTOR_WIDTH static size_t print_closed(Arena *arena, const Vector *tup
         columns[i] = texts->texts;
         size += total_size(texts);
     }
+    const uint32_t *widths = tuples->is_ragged ? tuples->widths : NULL;
+    size_t separators = 0;
     char *to = buffer_reserve(out, size), *start = out->data;
     for (size_t row = 0; row < count; row++) {
         to = put_mark(to, open);
-        for (size_t i = 0; i < width; i++) {
+        size_t shown = widths ? widths[row] : width;
+        for (size_t i = 0; i < shown; i++) {
             to = copy_padded(to, columns[i][row].data, columns[i][row].size);
             *to++ = punctuation.separator;
         }
-        to = put_mark(to - (width > 0), close);
+        to = put_mark(to - (shown > 0), close);
+        separators += shown - (shown > 0);
         if (ends)
             ends[row] = (size_t)(to - start);
     }
     out->size = (size_t)(to - start);
-    return width ? count * (width - 1) : 0;
+    return separators;
 }
 
 static size_t print_lists(Arena *arena, const Vector *lists, Punctuation punctuation, Buffer *out,
@@ -155,13 +163,13 @@ static Vector *text_of_kind(void *arena, Vector *values, const Type *type)
 FOR_EACH_VECTOR_WIDTH Vector *vector_text(Arena *arena, const Vector *vector)
 {
     if (kind_is_text(vector->kind))
- return (Vector *)vector;
- if (vector->unparsed_values && map_texts_print_as_they_are(vector)) {
- Vector *text = CLONE(arena, vector);
- text->kind = KIND_BYTES;
- text->unparsed_values = KIND_NULL;
- return text;
- }
+        return (Vector *)vector;
+    if (vector->unparsed_values && map_texts_print_as_they_are(vector)) {
+        Vector *text = CLONE(arena, vector);
+        text->kind = KIND_BYTES;
+        text->unparsed_values = KIND_NULL;
+        return text;
+    }
     if (vector->kind == KIND_ANY)
         return vector_by_kind(arena, vector, type_of(KIND_CHARARRAY), text_of_kind, arena);
     Vector *text = vector_new(arena, KIND_CHARARRAY, vector->count);

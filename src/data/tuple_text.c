@@ -16,7 +16,7 @@ static const char *field_end(const char *start, const char *end, Kind kind, bool
     char stop = last ? ')' : ',';
     if (kind_is_complex(kind))
         return brackets_find(start, end, stop);
-    while (start < end && *start != stop && *start != ')')
+    while (start < end && *start != stop)
         start++;
     return start;
 }
@@ -91,23 +91,16 @@ Vector *tuple_from_text(Arena *arena, const Vector *texts, const Type *type)
     return finish_tuples(&reader, valid);
 }
 
-static const char *skip_spaces(const char *c, const char *end)
-{
-    while (c < end && *c == ' ')
-        c++;
-    return c;
-}
-
 static bool read_bag(TupleReader *reader, Str text)
 {
     const char *end = str_end(text), *c = memchr(text.data, '{', text.size);
     while (c) {
-        c = skip_spaces(c + 1, end);
+        do
+            c++;
+        while (c < end && (*c == ' ' || *c == ','));
         if (c == end || *c != '(')
             return c < end && *c == '}';
         c = read_tuple(reader, c, end);
-        if (c && ((c = skip_spaces(c + 1, end)) == end || *c != ','))
-            return c < end && *c == '}';
     }
     return false;
 }

@@ -29,7 +29,9 @@ static bool holds_text(const Vector *vector)
 }
 static size_t width_of(const Vector *vector)
 {
-    return holds_text(vector) ? sizeof(Str) : kind_width(vector->kind);
+    return holds_text(vector)  ? sizeof(Str)
+           : vector->is_ragged ? sizeof(uint32_t)
+                               : kind_width(vector->kind);
 }
 
 /* The same kind and children, with room for `count` rows. */
@@ -199,7 +201,8 @@ Vector *vector_spread(Arena *arena, const Vector *vector, const uint32_t *rows, 
     return vector_take_or_null(arena, vector, sources, count);
 }
 
-static ALWAYS_INLINE void blend(char *restrict to, const uint8_t *flags, const char *const sides[2], size_t count, size_t width)
+static ALWAYS_INLINE void blend(char *restrict to, const uint8_t *flags, const char *const sides[2],
+                                size_t count, size_t width)
 {
     for (size_t i = 0; i < count; i++)
         memcpy(to + i * width, sides[flags[i] != 0] + i * width, width);
@@ -210,7 +213,8 @@ Vector *vector_blend(Arena *arena, const Vector *test, const Vector *yes, const 
     size_t count = test->count;
     Vector *out = vector_like(arena, yes, count);
     const char *const sides[] = {no->data, yes->data};
-    blend((char *)out->valid, test->booleans, (const char *[]){(const char *)no->valid, (const char *)yes->valid}, count, 1);
+    blend((char *)out->valid, test->booleans,
+          (const char *[]){(const char *)no->valid, (const char *)yes->valid}, count, 1);
     switch (width_of(out)) {
     case 0: break;
     case 1: blend(out->data, test->booleans, sides, count, 1); break;
@@ -219,7 +223,8 @@ Vector *vector_blend(Arena *arena, const Vector *test, const Vector *yes, const 
     case 16: blend(out->data, test->booleans, sides, count, 16); break;
     default: blend(out->data, test->booleans, sides, count, sizeof(Value));
     }
-    for (const uint8_t *null = test->valid; (null = memchr(null, 0, (size_t)(test->valid + count - null))); null++)
+    for (const uint8_t *null = test->valid;
+         (null = memchr(null, 0, (size_t)(test->valid + count - null))); null++)
         vector_set_null(out, (size_t)(null - test->valid));
     return out;
 }
@@ -251,7 +256,9 @@ Vector *vector_concat(Arena *arena, Vector *const *vectors, size_t vector_count)
         parts[i] = vectors[i]->kind == KIND_MAP ? vector_parsed_map(arena, vectors[i]) : vectors[i];
         count += parts[i]->count;
     }
-    Vector *whole = vector_like(arena, parts[0], count);
+    Vector model = *parts[0];
+    model.is_ragged = false;
+    Vector *whole = vector_like(arena, &model, count);
     size_t width = width_of(whole);
     for (size_t i = 0, row = 0; i < vector_count; row += parts[i++]->count) {
         memcpy(whole->valid + row, parts[i]->valid, parts[i]->count);

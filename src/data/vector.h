@@ -48,6 +48,7 @@ typedef struct {
 struct Vector {
     Kind kind;
     Kind unparsed_values; /* for a map that is still `texts`, the kind of its values */
+    bool is_ragged; /* tuples print only their first `widths` fields, as Pig's short ones do */
     size_t count;
     uint8_t *valid; /* 1, or 0 for null */
     union {
@@ -61,6 +62,7 @@ struct Vector {
         DateTime *datetimes;
         Str *texts;
         Range *ranges;
+        uint32_t *widths;
         Value *values; /* KIND_ANY; a null row holds KIND_NULL */
     };
     Vector **children;

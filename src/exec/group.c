@@ -141,7 +141,7 @@ static bool emit_range(Operator *op, const SortedRange *range)
 
 static bool produce_groups(Operator *op, Worker *worker)
 {
-    sorted_rows_visit(op, &((Grouper *)op)->store, emit_range);
+    sorted_rows_visit(op, &((Grouper *)op)->store, false, emit_range);
     return true;
 }
 

@@ -249,7 +249,7 @@ size_t records_for_batch(const Run *run, const char *const *records, size_t coun
     count = MIN(count, run->settings->batch_rows);
     for (size_t bytes = 0; taken < count && bytes < run->settings->piece_bytes; taken++) {
         __builtin_prefetch(records[MIN(taken + AHEAD, count - 1)]);
-__builtin_prefetch(records[MIN(taken + AHEAD, count - 1)] + 64);
+        __builtin_prefetch(records[MIN(taken + AHEAD, count - 1)] + 64);
         bytes += record_size(records[taken]);
     }
     return taken;
@@ -257,10 +257,21 @@ __builtin_prefetch(records[MIN(taken + AHEAD, count - 1)] + 64);
 
 /* ---- Repartitioning ---- */
 
+/* How many times the blocks and their index fill a quarter of the budget. */
+static size_t times_filled(const Run *run, const Blocks *blocks)
+{
+    return (blocks->size + blocks->row_count * 2 * sizeof(SortItem)) /
+           MAX(run->budget.limit_bytes / 4, 1);
+}
+
+bool blocks_fit_in_memory(const Run *run, const Blocks *blocks)
+{
+    return times_filled(run, blocks) == 0;
+}
+
 size_t partitions_needed(const Run *run, const Blocks *blocks)
 {
-    uint64_t bytes = blocks->size + blocks->row_count * 2 * sizeof(SortItem);
-    return MIN(MOST_PARTITIONS, 2 + bytes / MAX(run->budget.limit_bytes / 4, 1));
+    return MIN(MOST_PARTITIONS, 2 + times_filled(run, blocks));
 }
 
 typedef struct {

@@ -49,6 +49,8 @@ void row_store_free(RowStore *store);
 MUST_USE bool block_read(Run *run, Worker *worker, const Block *block, Arena *arena,
                          const char **records);
 
+/* With their index, and room to spare for other operators. */
+bool blocks_fit_in_memory(const Run *run, const Blocks *blocks);
 /* Enough partitions for each of them to fit in memory. */
 size_t partitions_needed(const Run *run, const Blocks *blocks);
 /* Copies a store of one partition to a new one that keeps order, and frees the first.

@@ -102,7 +102,7 @@ static bool emit_range(Operator *op, const SortedRange *range)
 
 static bool produce_sorted(Operator *op, Worker *worker)
 {
-    sorted_rows_visit(op, &((Holder *)op)->store, emit_range);
+    sorted_rows_visit(op, &((Holder *)op)->store, true, emit_range);
     return true;
 }
 

@@ -7,8 +7,11 @@ RowStore *sorted_rows_store(Run *run)
     return row_store_new(run, (RowStoreOptions){1, true, 2 * sizeof(SortItem)});
 }
 
+/* Partition 2i has the keys between bounds i - 1 and i, and partition 2i + 1 those equal to bound
+ * i. So a key that is too frequent to fit in memory has a partition to itself, which needs no sort.
+ */
 typedef struct {
-    Str bounds[MOST_PARTITIONS]; /* partition i has the keys above bounds[i - 1], up to bounds[i] */
+    Str bounds[MOST_PARTITIONS / 2];
     size_t count;
 } Ranges;
 
@@ -44,12 +47,44 @@ static void partition_by_range(const void *rule, Arena *arena, const Key *keys, 
             else
                 high = middle;
         }
-        partitions[i] = (uint8_t)low;
+        partitions[i] = (uint8_t)(2 * low + (low < ranges->count &&
+                                             str_equal(ranges->bounds[low], key_bytes(&keys[i]))));
     }
 }
 
-void sorted_rows_visit(Operator *op, RowStore **store,
-                       bool (*visit)(Operator *op, const SortedRange *range))
+static bool visit_blocks(Operator *op, const Blocks *blocks, SortedRange range, bool repeats_key,
+                         SortedVisit *visit)
+{
+    Run *run = op->run;
+    RecordIndex index;
+    bool go_on = record_index_build(op, blocks, false, &index);
+    if (go_on && index.count) {
+        sort_items_in_parallel(run->pool, index.items, index.spare, index.count, record_sort_bytes);
+        record_index_drop_spare(run, &index);
+        index.items[0].word = repeats_key;
+        range.items = index.items;
+        range.count = index.count;
+        range.rows_in_batch = 1 + run->settings->piece_bytes * index.count / (blocks->size + 1);
+        go_on = visit(op, &range);
+    }
+    record_index_free(run, &index);
+    return go_on;
+}
+
+/* Takes blocks from the front of `rest`, as many as fit in memory together. */
+static Blocks take_blocks(const Run *run, Blocks *rest)
+{
+    Blocks taken = {rest->items};
+    for (; rest->count && (!taken.count || blocks_fit_in_memory(run, &taken));
+         rest->items++, rest->count--) {
+        taken.count++;
+        taken.size += rest->items[0]->size;
+        taken.row_count += rest->items[0]->row_count;
+    }
+    return taken;
+}
+
+void sorted_rows_visit(Operator *op, RowStore **store, bool may_cut_keys, SortedVisit *visit)
 {
     Run *run = op->run;
     Arena arena = {0};
@@ -58,22 +93,22 @@ void sorted_rows_visit(Operator *op, RowStore **store,
     if (row_store_has_spilled(*store)) {
         Blocks blocks = row_store_blocks(*store, 0, &arena);
         Ranges *ranges = NEW(&arena, Ranges);
-        round_count = partitions_needed(run, &blocks);
-        choose_ranges(&arena, &blocks, round_count, ranges);
+        choose_ranges(&arena, &blocks, MIN(partitions_needed(run, &blocks), MOST_PARTITIONS / 2),
+                      ranges);
+        round_count = 2 * ranges->count + 1;
         go_on = row_store_repartition(op, store, round_count, partition_by_range, ranges);
     }
     for (size_t round = 0; round < round_count && go_on; round++) {
-        Blocks blocks = row_store_blocks(*store, round, &arena);
-        RecordIndex index;
-        if ((go_on = record_index_build(op, &blocks, false, &index))) {
-            sort_items_in_parallel(run->pool, index.items, index.spare, index.count,
-                                   record_sort_bytes);
-            record_index_drop_spare(run, &index);
-            size_t rows_in_batch = 1 + run->settings->piece_bytes * index.count / (blocks.size + 1);
-            go_on = visit(
-                op, &(SortedRange){index.items, index.count, rows_in_batch, round, round_count});
+        Blocks rest = row_store_blocks(*store, round, &arena);
+        SortedRange range = {.round = round, .round_count = round_count};
+        if (round % 2 == 0 || !may_cut_keys) {
+            go_on = visit_blocks(op, &rest, range, false, visit);
+        } else {
+            for (bool repeats_key = false; rest.count && go_on; repeats_key = true) {
+                Blocks some = take_blocks(run, &rest);
+                go_on = visit_blocks(op, &some, range, repeats_key, visit);
+            }
         }
-        record_index_free(run, &index);
         arena_free(&arena);
     }
     arena_free(&arena);

@@ -2,7 +2,7 @@
  * input.
  *
  * What fits in memory is sorted at once. A store that has spilled is first cut into ranges of keys,
- * by a sample, and the ranges are then sorted one after another; equal keys share a range. */
+ * by a sample, and the ranges are then sorted one after another. */
 #pragma once
 
 #include "exec/row_store.h"
@@ -15,6 +15,8 @@ typedef struct {
 } SortedRange;
 
 RowStore *sorted_rows_store(Run *run);
-/* `visit` returns whether to go on. `*store` may be replaced. */
-void sorted_rows_visit(Operator *op, RowStore **store,
-                       bool (*visit)(Operator *op, const SortedRange *range));
+/* Returns whether to go on. */
+typedef bool SortedVisit(Operator *op, const SortedRange *range);
+/* With `may_cut_keys`, the records of one key may come in several ranges. `*store` may be replaced.
+ */
+void sorted_rows_visit(Operator *op, RowStore **store, bool may_cut_keys, SortedVisit *visit);

@@ -52,6 +52,19 @@ static Vector *tuples_beside(Arena *arena, const Vector *model, const Vector *ba
     return vector_take_or_null(arena, bags->children[0], rows, total);
 }
 
+/* A bag that has run out adds no fields. One that others follow gives nulls, to keep their places.
+ */
+static void cut_missing_parts(Arena *arena, Vector *tuples, Vector *const *parts, size_t part_count)
+{
+    tuples->is_ragged = true;
+    tuples->widths = NEW_ZEROS(arena, uint32_t, tuples->count);
+    for (size_t part = 0, end = 0; part < part_count; part++) {
+        end += parts[part]->child_count;
+        for (size_t i = 0; i < tuples->count; i++)
+            tuples->widths[i] = parts[part]->valid[i] ? (uint32_t)end : tuples->widths[i];
+    }
+}
+
 static bool stitch(Call *call, Vector *out)
 {
     Arena *arena = call->context->arena;
@@ -62,6 +75,8 @@ static bool stitch(Call *call, Vector *out)
     out->ranges = first->ranges;
     out->children[0] =
         tuples_join(call->context, parts, call->arg_count, call->bound->result->element);
+    if (out->children[0] && out->children[0]->kind == KIND_TUPLE)
+        cut_missing_parts(arena, out->children[0], parts, call->arg_count);
     return out->children[0];
 }
 

@@ -1,5 +1,7 @@
 #include "optimize/optimize.h"
 
+#include "data/key.h"
+
 #include <stdlib.h>
 
 const Rule optimizer_rules[] = {
@@ -7,10 +9,12 @@ const Rule optimizer_rules[] = {
      " PushUpFilter SplitFilter MergeFilter PredicatePushdownOptimizer PartitionFilterOptimizer "
      "PushDownForEachFlatten ",
      rule_push_filters},
+    {"MergeProjections", " MergeForEach ", rule_merge_projections},
+    {"FlattenGroups", " ", rule_flatten_groups},
     {"TopRows", " LimitOptimizer NestedLimitOptimizer ", rule_top_rows},
     {"Combine", " ", rule_combine},
     {"JoinSide", " ", rule_join_side},
-    {"Prune", " ColumnMapKeyPrune AddForEach MergeForEach ", rule_prune},
+    {"Prune", " ColumnMapKeyPrune AddForEach ", rule_prune},
     {"SkipOrdering", " ", rule_skip_ordering},
     {"PassLines", " ", rule_pass_lines},
     {0},
@@ -166,6 +170,14 @@ RunPlan run_plan_new(Arena *arena, const Graph *script, const Nodes *outputs,
             list_files(arena, node);
     }
     return plan;
+}
+
+bool keys_have_one_spelling(const Expr *keys)
+{
+    for (size_t i = 0; i < keys->arg_count; i++)
+        if (!key_is_reversible(keys->args[i]->type))
+            return false;
+    return true;
 }
 
 void optimize(RunPlan *plan, unsigned rules_off)

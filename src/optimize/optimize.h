@@ -32,10 +32,15 @@ void run_plan_link(RunPlan *plan);
 /* Puts `between`, whose input is that of the consumer, in front of the consumer. */
 void run_plan_insert(RunPlan *plan, Consumer consumer, Node *between);
 
+/* False if equal keys can still be told apart, as 1.5 from 1.50. */
+bool keys_have_one_spelling(const Expr *keys);
+
 /* After the rules, whichever of them ran. */
 void order_groups_for_streams(RunPlan *plan);
 
 void rule_push_filters(RunPlan *plan);
+void rule_merge_projections(RunPlan *plan);
+void rule_flatten_groups(RunPlan *plan);
 void rule_top_rows(RunPlan *plan);
 void rule_combine(RunPlan *plan);
 void rule_join_side(RunPlan *plan);

@@ -46,15 +46,6 @@ static const Expr *with_field(Arena *arena, const Expr *term, size_t index, cons
     return expr_substitute(arena, term, expr_tuple(arena, fields, NULL, index + 1));
 }
 
-/* Equal values of these can still be told apart, as 1.5 from 1.50. */
-static bool has_one_spelling(const Expr *keys)
-{
-    for (size_t i = 0; i < keys->arg_count; i++)
-        if (keys->args[i]->type->kind > KIND_DOUBLE && !kind_is_text(keys->args[i]->type->kind))
-            return false;
-    return true;
-}
-
 /* The term over the rows of one input of `node`, or NULL if it cannot go there. */
 static const Expr *term_for_input(Graph *graph, const Expr *term, const Node *node, size_t index)
 {
@@ -77,7 +68,7 @@ static const Expr *term_for_input(Graph *graph, const Expr *term, const Node *no
     case NODE_GROUP:
     case NODE_AGGREGATE:
         if (!is_safe || reads_of(arena, term, 0).others || input->keys->flags & EXPR_VOLATILE ||
-            !has_one_spelling(input->keys))
+            !keys_have_one_spelling(input->keys))
             return NULL;
         return with_field(arena, term, 0, node->compound_key ? input->keys : input->keys->args[0]);
     default: return NULL;

@@ -93,6 +93,22 @@ static const Expr *bind_arithmetic(Scope *scope, Operation operation, Term left,
     return make_binary(scope, EXPR_ARITHMETIC, operation, left, right, type, span);
 }
 
+static const Cause cause_null_operand = {"a comparison with null is never true",
+                                         "Write IS NULL or IS NOT NULL."};
+static const Cause cause_untyped_order = {
+    "two untyped values are compared as text, so 10 is less than 9",
+    "Cast one of them to a number, or to chararray if text is meant."};
+
+static bool check_meaning(Scope *scope, Operation operation, Kind left, Kind right, Span span)
+{
+    const Cause *cause =
+        left == KIND_NULL || right == KIND_NULL ? &cause_null_operand
+        : operation > OPERATION_NOT_EQUAL && left == KIND_BYTES && right == KIND_BYTES
+            ? &cause_untyped_order
+            : NULL;
+    return !cause || planner_note(scope->planner, cause, span, scope->error);
+}
+
 const Expr *bind_comparison(Scope *scope, Operation operation, Term left, Term right, Span span)
 {
     if (!left.expr || !right.expr)
@@ -101,6 +117,8 @@ const Expr *bind_comparison(Scope *scope, Operation operation, Term left, Term r
     bool is_ordered = type && type->kind != KIND_BOOLEAN && !kind_is_complex(type->kind);
     if (!type || type->kind == KIND_BAG || (operation > OPERATION_NOT_EQUAL && !is_ordered))
         return fail_operands(scope, operation, left, right, span);
+    if (!check_meaning(scope, operation, left.expr->type->kind, right.expr->type->kind, span))
+        return NULL;
     return make_binary(scope, EXPR_COMPARE, operation, left, right,
                        type->kind == KIND_NULL ? type_of(KIND_BYTES) : type, span);
 }

@@ -280,7 +280,8 @@ static const Expr *bind_nested_operator(Scope *scope, const AstRelation *ast)
     }
 }
 
-/* A bag takes the name of its alias; any other expression keeps its own, as in Pig. */
+/* An operator or a dot takes the name of its alias; any other expression keeps its own, as in Pig.
+ */
 static bool bind_block(Scope *scope, const AstRelation *ast)
 {
     Planner *planner = scope->planner;
@@ -293,8 +294,7 @@ static bool bind_block(Scope *scope, const AstRelation *ast)
                         : (Term){bind_finish(scope, bind_nested_operator(scope, binding.relation))};
         if (!term.expr)
             return false;
-        if (!value || value->kind == AST_DOT || value->kind == AST_NAME ||
-            value->kind == AST_POSITION)
+        if (!value || value->kind == AST_DOT)
             term.name = binding.alias;
         term.expr = expr_shared(scope->arena, term.expr);
         LIST_ADD(scope->arena, scope->block, (BlockAlias){binding.alias, term});

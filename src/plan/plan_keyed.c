@@ -1,11 +1,9 @@
-/* GROUP, JOIN, CROSS and CUBE. */
+/* GROUP, JOIN and CROSS. */
 #include "plan/operators.h"
 
 #include "data/key.h"
 #include "data/value.h"
 #include "plan/types.h"
-
-enum { MOST_GROUPINGS = 1 << 16 };
 
 Term key_of_all(Arena *arena)
 {
@@ -195,110 +193,4 @@ Node *plan_join(Operands *operands)
                          operands->inputs[i].name ? operands->inputs[i].name
                                                   : arena_printf(arena, "1-%zu", i + 1));
     return node_project(operands->graph, ast->span, left, terms_tuple(arena, &fields));
-}
-
-/* ---- CUBE: each row is repeated for every grouping, with nulls for the dimensions left out ----
- */
-
-typedef LIST(uint64_t) Masks; /* a bit for each dimension that is kept */
-
-static bool bind_groupings(Operands *operands, Terms *dimensions, Masks *masks)
-{
-    Scope *scope = &operands->scope;
-    const AstRelation *ast = operands->ast;
-    LIST_ADD(scope->arena, *masks, 0);
-    for (size_t i = 0; i < ast->groupings.count; i++) {
-        size_t first = dimensions->count;
-        if (!bind_all_terms(scope, &ast->groupings.items[i].dimensions, dimensions))
-            return false;
-        size_t count = dimensions->count - first, before = masks->count;
-        bool is_rollup = ast->groupings.items[i].is_rollup;
-        uint64_t choices = is_rollup ? count : low_bits(count);
-        if (dimensions->count >= 64 || choices >= MOST_GROUPINGS / before)
-            return error_at(scope->error, ast->span,
-                            "this CUBE is past the limit of 63 dimensions and %d groupings",
-                            MOST_GROUPINGS);
-        for (uint64_t choice = 1; choice <= choices; choice++)
-            for (size_t j = 0; j < before; j++)
-                LIST_ADD(scope->arena, *masks,
-                         masks->items[j] | (is_rollup ? low_bits(choice) : choice) << first);
-    }
-    return true;
-}
-
-static const Expr *masks_as_bag(Arena *arena, const Masks *masks, size_t width)
-{
-    Value *tuples = NEW_ARRAY(arena, Value, masks->count);
-    Field *fields = NEW_ARRAY(arena, Field, width);
-    for (size_t i = 0; i < masks->count; i++) {
-        Value *flags = NEW_ARRAY(arena, Value, width);
-        for (size_t j = 0; j < width; j++) {
-            flags[j] = (Value){.kind = KIND_BOOLEAN, .boolean = masks->items[i] >> j & 1};
-            fields[j] = (Field){NULL, type_of(KIND_BOOLEAN)};
-        }
-        tuples[i] = value_list(KIND_TUPLE, flags, width);
-    }
-    return expr_constant(arena, type_holding(arena, KIND_BAG, type_tuple(arena, fields, width)),
-                         value_list(KIND_BAG, tuples, masks->count));
-}
-
-/* Null text becomes `unknown`, to keep it apart from the totals. */
-static const Expr *name_unknowns(Arena *arena, const Expr *dimension)
-{
-    Kind kind = dimension->type->kind;
-    if (!kind_is_text(kind) && kind != KIND_ANY)
-        return dimension;
-    const Expr *unknown =
-        expr_constant(arena, dimension->type,
-                      value_text(kind == KIND_ANY ? KIND_CHARARRAY : kind, str_of("unknown")));
-    dimension = expr_shared(arena, dimension);
-    return expr_choose(arena, expr_unary(arena, EXPR_IS_NULL, type_of(KIND_BOOLEAN), dimension),
-                       unknown, dimension);
-}
-
-static bool is_dimension(const Terms *dimensions, size_t field)
-{
-    for (size_t i = 0; i < dimensions->count; i++) {
-        const Expr *expr = dimensions->items[i].expr;
-        if (expr->kind == EXPR_FIELD && expr->args[0]->kind == EXPR_ROW && expr->index == field)
-            return true;
-    }
-    return false;
-}
-
-Node *plan_cube(Operands *operands)
-{
-    Arena *arena = operands->scope.arena;
-    Graph *graph = operands->graph;
-    Span span = operands->ast->span;
-    Terms dimensions = {0}, items = {0}, fields = {0}, keys = {0};
-    Masks masks = {0};
-    Node *node = operands->inputs[0].node;
-    if (node->type->kind == KIND_OPEN_TUPLE
-            ? !error_at(operands->scope.error, span, "CUBE needs an input with a schema")
-            : !bind_groupings(operands, &dimensions, &masks))
-        return NULL;
-    LIST_ADD(arena, items, (Term){masks_as_bag(arena, &masks, dimensions.count)});
-    for (size_t i = 0; i < dimensions.count; i++)
-        LIST_ADD(arena, items,
-                 (Term){name_unknowns(arena, dimensions.items[i].expr), dimensions.items[i].name});
-    for (size_t i = 0; i < node->type->field_count; i++)
-        if (!is_dimension(&dimensions, i))
-            LIST_ADD(arena, items, term_of_field(arena, operands->scope.row, i));
-    node = node_project(graph, span, node, terms_parts(arena, &items));
-    node = node_new(graph, NODE_UNNEST, span, type_unnested(arena, node->type, 0), node);
-
-    const Expr *row = node_row(graph, node), *mask = expr_field(arena, row, 0);
-    for (size_t i = 0; i + 1 < items.count; i++) {
-        Term field = term_of_field(arena, row, 1 + i);
-        if (i < dimensions.count)
-            field.expr = expr_choose(arena, expr_field(arena, mask, i), field.expr,
-                                     expr_constant(arena, field.expr->type, (Value){0}));
-        LIST_ADD(arena, fields, field);
-    }
-    node = node_project(graph, span, node, terms_parts(arena, &fields));
-    for (size_t i = 0; i < dimensions.count; i++)
-        LIST_ADD(arena, keys, term_of_field(arena, node_row(graph, node), i));
-    return plan_group_node(operands, &(Alias){"cube", node},
-                           (const Expr *[]){terms_parts(arena, &keys)}, 1);
 }

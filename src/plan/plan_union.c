@@ -20,6 +20,22 @@ static size_t find_column(const Fields *columns, const char *name, const size_t 
     return columns->count;
 }
 
+static bool is_ambiguous(const Operands *operands, const char *name)
+{
+    for (size_t input = 0; input < operands->input_count; input++) {
+        const Type *row = operands->inputs[input].node->type;
+        size_t matches = 0;
+        bool has_exact = false;
+        for (size_t i = 0; i < row->field_count; i++) {
+            has_exact |= row->fields[i].name && strcmp(row->fields[i].name, name) == 0;
+            matches += row->fields[i].name && name_has_tail(row->fields[i].name, name);
+        }
+        if (matches > 1 && !has_exact)
+            return true;
+    }
+    return false;
+}
+
 /* Adds an input's fields to the columns, and notes in `sources` which field each column takes. */
 static bool merge_input(Operands *operands, size_t input, Fields *columns, size_t *sources)
 {
@@ -37,6 +53,9 @@ static bool merge_input(Operands *operands, size_t input, Fields *columns, size_
                             "UNION ONSCHEMA needs a name for every field, and $%zu here has none",
                             i);
         size_t at = by_name ? find_column(columns, field.name, sources) : i;
+        if (by_name && is_ambiguous(operands, field.name))
+            return error_at(scope->error, span,
+                            "the field %s here matches several of another input", field.name);
         if (at == columns->count)
             LIST_ADD(scope->arena, *columns, field);
         sources[at] = i;

@@ -18,6 +18,16 @@ const Alias *planner_find_alias(const Planner *planner, const char *name)
     return find_latest(planner->aliases.items, planner->aliases.count, name);
 }
 
+bool planner_note(Planner *planner, const Cause *cause, Span span, Error *error)
+{
+    Arena *arena = planner->graph.arena;
+    Context context = {
+        arena, arena, error, planner->settings, .span = span, .notes = planner->notes};
+    bool ok = context_note(&context, cause, (Value){0});
+    planner->notes = context.notes;
+    return ok;
+}
+
 AstFunction planner_find_function(const Planner *planner, AstFunction function)
 {
     for (size_t i = planner->definitions.count; i--;) {

@@ -28,6 +28,7 @@ typedef struct {
     LIST(Alias) aliases; /* the latest last */
     LIST(Definition) definitions;
     LIST(Alias) nested;    /* the bags of FOREACH blocks, as outer::inner, for DESCRIBE */
+    Notes notes;           /* about the script itself, whatever its data */
     const char *assigning; /* the alias that the statement being planned sets */
 } Planner;
 
@@ -39,6 +40,9 @@ Node *plan_output(Planner *planner, const Statement *statement, Error *error);
 /* The relation that DESCRIBE shows, and its name. */
 MUST_USE bool plan_described(Planner *planner, const Statement *statement, Alias *described,
                              Error *error);
+
+/* Notes that a part of the script cannot mean what it seems to. Under -strict, fails instead. */
+MUST_USE bool planner_note(Planner *planner, const Cause *cause, Span span, Error *error);
 
 /* NULL if there is none. "@" is the latest. */
 const Alias *planner_find_alias(const Planner *planner, const char *name);

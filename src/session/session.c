@@ -32,6 +32,7 @@ bool session_must_stop(const Session *session)
 
 bool session_print(Session *session, Str text)
 {
+    session->has_printed = true;
     if (session->only_checks || file_write(STDOUT_FILENO, "standard output", text, &session->error))
         return true;
     return (session->batch.reader_left = errno == EPIPE) || session_fail(session, EXIT_IO);
@@ -263,6 +264,15 @@ static Settings settings_copy(Arena *arena, Settings settings)
     return settings;
 }
 
+static bool note_missing_output(Session *session)
+{
+    static const Cause cause = {"the script has no output, so nothing was run",
+                                "Add a STORE or a DUMP."};
+    const Alias *last = planner_find_alias(&session->planner, "@");
+    return !last || session->has_run_outputs || session->has_printed || session->only_parses ||
+           planner_note(&session->planner, &cause, last->node->span, &session->error);
+}
+
 static ExitCode run_pass(const SessionOptions *options, const Source *script, Handover *handover,
                          bool only_checks)
 {
@@ -281,7 +291,7 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
     session.planner = (Planner){{arena}, settings, NULL, registry_families(handover->registry)};
     session.batch = (Batch){&session.planner.graph, &session.options, arena};
     ExitCode code = EXIT_OK;
-    if (!run_all(&session, script)) {
+    if (!run_all(&session, script) || !note_missing_output(&session)) {
         report_problem(&session, "");
         code = session.failure;
     } else if (session.problems.count || session.dump_failed) {
@@ -291,6 +301,8 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
     }
     if (options->goal == GOAL_CHECK)
         report_verdict(&session, script->name);
+    if (!session.only_checks)
+        notes_merge(arena, &session.batch.notes, &session.planner.notes);
     batch_finish(&session.batch);
     buffer_free(&session.expanded);
     arena_free(arena);

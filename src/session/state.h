@@ -63,7 +63,8 @@ typedef struct {
     const ParameterScope *parameters; /* at the end of the current file, for macros and scripts */
     const Source *unsubstituted;      /* the text of -e */
     size_t expansion_count;
-    bool dump_failed;  /* which has been reported, and ends the run */
+    bool dump_failed; /* which has been reported, and ends the run */
+    bool has_printed;
     const char *home;  /* the working directory at the start */
     Strings jars;      /* that were registered */
     Settings reported; /* what SET prints: without early properties */
