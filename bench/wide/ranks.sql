@@ -1,0 +1,3 @@
+COPY (
+    SELECT rank() OVER (ORDER BY price), product, price FROM sales()
+) TO '$out/result' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '');

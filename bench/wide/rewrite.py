@@ -1,0 +1,3 @@
+from tables import scan, store
+
+store(scan("sales"))

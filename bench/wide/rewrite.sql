@@ -1,0 +1,3 @@
+COPY (
+    FROM sales()
+) TO '$out/result' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '');
