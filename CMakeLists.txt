@@ -76,7 +76,4 @@ foreach(path ${host_files})
   string(APPEND host_lines "HOST_FILE(${name}, \"${path}\")\n")
 endforeach()
 file(GENERATE OUTPUT host_files.inc CONTENT "${host_lines}")
-list(TRANSFORM host_files PREPEND ${CMAKE_SOURCE_DIR}/hosts/)
-set_source_files_properties(src/external/host_files.c PROPERTIES OBJECT_DEPENDS "${host_files}"
-                            INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}
-                            COMPILE_DEFINITIONS HOSTS_FOLDER="${CMAKE_SOURCE_DIR}/hosts")
+set_source_files_properties(src/external/host_files.c PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR})

@@ -326,6 +326,8 @@ PYTHON_2 = {
     "'x' + u'é'.encode('utf-8'), len(u'é'.encode('utf-8')), u'aé'.encode('ascii', 'ignore')": (
         "xé,2,a"
     ),
+    "'%s %.1f' % (2 / 3.0, 0.26)": "0.666666666667 0.3",
+    "'{0} {x:.1f}'.format(0.1 + 0.2, x=0.26)": "0.3 0.3",
     "'6869'.decode('hex'), bytearray(u'hi'.encode('utf-8')), raw.tostring()": "hi,hi,abc",
     "hashlib.md5('a').hexdigest()[:4], base64.b64encode('hi'), math.floor(2.5)": "0cc1,aGk=,2.0",
     "urllib.quote('a b'), urlparse('http://h/p').netloc, StringIO('s').read()": "a%20b,h,s",

@@ -195,13 +195,25 @@ class Writer(list[bytes]):
         else:
             self.of_tag(tags.pop() if tags else "n", values)
 
+    def results(self, expected: str, values: Sequence[Any]) -> None:
+        """Packing and joining check each value, so the declared type is tried first."""
+        if expected in "lds":
+            start = len(self)
+            try:
+                return self.of_tag(expected, values)
+            except (TypeError, StructError):
+                del self[start:]
+        self.column(values)
+
     def of_tag(self, tag: str, values: Sequence[Any]) -> None:
         count = len(values)
         if tag in FORMATS:
             try:
                 data = pack(f"<{count}{FORMATS[tag]}", *values)
-            except StructError:  # an int of more than 64 bits
-                return self.of_tag("I", values)
+            except StructError:
+                if not all(tag_of[type(value)] == "l" for value in values):
+                    raise
+                return self.of_tag("I", values)  # some have more than 64 bits
         elif tag == "T" and len(set(map(len, values))) > 1:
             tag = "O"
         elif tag == "D" and not all(value.is_finite() for value in values):

@@ -44,6 +44,9 @@ class OldMeaning(ast.NodeTransformer):
             self.floors &= all(alias.name != "division" for alias in node.names)
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div) and self.floors:
             return call("__divide__", node.left, node.right)
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod):
+            if isinstance(node.left, ast.Constant) and isinstance(node.left.value, str):
+                return call("__interpolate__", node.left, node.right)
         elif isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Div) and self.floors:
             node.value = call("__divisor__", node.value)
         elif isinstance(node, ast.Compare) and all(type(op) in ORDERINGS for op in node.ops):

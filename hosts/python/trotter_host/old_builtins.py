@@ -152,6 +152,24 @@ def to_text(value: Any = "", encoding: str | None = None, errors: str | None = N
     return decoded(value) if isinstance(value, (bytes, bytearray)) else str(value)
 
 
+class ShortFloat(float):
+    __str__ = to_text
+
+
+def shortened(value: Any) -> Any:
+    return ShortFloat(value) if type(value) is float else value
+
+
+def interpolate(template: str, values: Any) -> str:
+    return template % (
+        tuple(map(shortened, values)) if type(values) is tuple else shortened(values)
+    )
+
+
+def old_format(template: str, /, *args: Any, **named: Any) -> str:
+    return template.format(*map(shortened, args), **{k: shortened(v) for k, v in named.items()})
+
+
 def constructor(kind: Any) -> Any:
     """What a call of `kind` means. The types themselves stay, for isinstance()."""
     if kind is bytearray or kind is bytes:
@@ -187,6 +205,7 @@ METHODS: dict[str, tuple[str, Callable[..., Any]]] = {
     "sort": ("copy", old_sort),
     "encode": ("casefold", encode),
     "decode": ("casefold", decode),
+    "format": ("casefold", old_format),
     "tostring": ("typecode", decoded),
 }
 
@@ -210,6 +229,7 @@ NAMES: dict[str, Any] = {
     "__more__": ordering(gt),
     "__least__": ordering(ge),
     "__ordered__": ordered,
+    "__interpolate__": interpolate,
     "__member__": member,
     "__constructor__": constructor,
     "StandardError": Exception,

@@ -88,11 +88,12 @@ class Worker:
         return results
 
     def call(self, function: Function, request: Reader, reply: Writer) -> None:
-        may_change = chr(request.number()) in "BMx"
+        expected = chr(request.number())
         count, columns = request.arguments(function.parameters)
         target = function.target
         calls = map(target, *columns) if columns else starmap(target, repeat((), count))
-        reply.column(self.each(map(snapshot, calls) if may_change else calls, count))
+        calls = map(snapshot, calls) if expected in "BMx" else calls
+        reply.results(expected, self.each(calls, count))
 
     def aggregate(self, kind: str, function: Function, request: Reader, reply: Writer) -> None:
         target, numbers = function.target, request.column()
