@@ -303,6 +303,11 @@ y
     assert trotter.lines(script) == ["(2)"]
 
 
+def test_indented_pig_may_follow_a_function_of_one_line(trotter):
+    code = "def f(x): return g()\n  DUMP r;\ndef g():  # no body here\n  return 1"
+    assert trotter.lines(over(trotter, "x\n", "s", "f(s)", code, end="")) == ["(1)"]
+
+
 def registered(trotter, code, dialect="jython"):
     trotter.write("udfs.py", code)
     script = over(trotter, "abc\n", "raw", "py.f(raw)", "")

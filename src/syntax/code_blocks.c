@@ -44,9 +44,11 @@ static const char *skip_python_string(const char *c)
 }
 
 /* Python's logical line, which brackets, strings and backslashes may carry over line ends. */
-static const char *skip_python_line(const char *c)
+static const char *skip_python_line(const char *c, bool *ends_in_colon)
 {
     for (int depth = 0; *c && (*c != '\n' || depth > 0);) {
+        if (!strchr("# \t\r", *c))
+            *ends_in_colon = *c == ':';
         if (*c == '\'' || *c == '"') {
             c = skip_python_string(c);
         } else if (*c == '#') {
@@ -68,13 +70,13 @@ static bool is_python_comment(const char *line)
 
 static const char *skip_python_statement(const char *c)
 {
+    bool has_body = false, ignored;
     while (*c == '@')
-        for (c = skip_python_line(c); is_python_comment(c) || *c == '\r' || *c == '\n';)
+        for (c = skip_python_line(c, &ignored); is_python_comment(c) || *c == '\r' || *c == '\n';)
             c = next_line(c);
-    bool has_body = !starts(c, "import") && !starts(c, "from");
-    c = skip_python_line(c);
+    c = skip_python_line(c, &has_body);
     while (*c && (is_python_comment(c) || strchr(has_body ? " \t\r\n" : "\r\n", *c)))
-        c = skip_python_line(c);
+        c = skip_python_line(c, &ignored);
     return c;
 }
 
