@@ -69,12 +69,27 @@ static bool write_bytes(void *sink, Str bytes, double position, Error *error)
     return true;
 }
 
+static bool choose_codec(Store *store, Error *error)
+{
+    const Node *node = store->op.node;
+    const char *enabled = settings_get(store->op.run->settings, "output.compression.enabled");
+    const char *name = settings_get(store->op.run->settings, "output.compression.codec");
+    store->codec = node->setup.codec;
+    if (store->codec)
+        return true;
+    if (node->format->storer->is_text && enabled && str_is_ignoring_case(str_of(enabled), "true"))
+        return (store->codec = codec_for_class(name ? name : "", error));
+    store->codec = codec_for_path(node->setup.target);
+    return true;
+}
+
 static bool open_store(Operator *op, Worker *worker)
 {
     Store *store = (Store *)op;
-    const char *target = op->node->setup.target;
+    const char *target = format_writes_files(&op->node->setup) ? op->node->setup.target : NULL;
     store->file = -1;
-    store->codec = target ? codec_for_path(target) : NULL;
+    if (target && !choose_codec(store, &worker->error))
+        return false;
     store->sequencer =
         sequencer_new(op->run, (Delivery){store->codec ? compress : NULL, write_bytes, store});
     if (op->node->format->storer->header)
@@ -82,7 +97,8 @@ static bool open_store(Operator *op, Worker *worker)
     if (store->codec && store->header.size)
         compress(store, &store->header);
     if (!target)
-        return true;
+        return !store->header.size ||
+               write_bytes(store, buffer_str(&store->header), 0, &worker->error);
     store->shown = arena_printf(op->run->arena, "'%s'", path_shown(target));
     store->part_exists = NEW_ZEROS(op->run->arena, bool, op->node->parallel);
     return (store->draft = draft_start(target, &worker->error));

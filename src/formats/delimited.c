@@ -1,8 +1,10 @@
 #include "formats/delimited.h"
 
+#include "data/nested.h"
 #include "formats/field_index.h"
 #include "formats/lines.h"
 #include "formats/suspicions.h"
+#include "io/file.h"
 
 typedef struct {
     LinePiece piece;
@@ -13,7 +15,8 @@ typedef struct {
 
 typedef struct {
     Lines *lines;
-    const Type *schema;
+    const Type *schema; /* of the lines, which lack the tag */
+    const DelimitedOptions *options;
     char delimiter;
     Reader *readers;
     size_t reader_count;
@@ -38,9 +41,13 @@ void *delimited_open(const FormatSetup *setup, const InputFiles *files, Arena *a
 {
     const DelimitedOptions *options = setup->data;
     size_t threads = setup->settings->threads;
+    const Type *schema = setup->schema;
+    if (options->tag && schema->field_count)
+        schema = type_tuple(arena, schema->fields + 1, schema->field_count - 1);
     Scan *scan = NEW(arena, Scan);
     *scan = (Scan){lines_open(arena, files, options->encoding, setup->settings, piece_count),
-                   setup->schema,
+                   schema,
+                   options,
                    options->delimiter,
                    NEW_ZEROS(arena, Reader, threads),
                    threads,
@@ -87,7 +94,8 @@ static bool read_piece(const Scan *scan, Reader *reader, Context *context)
         field_index_join(&reader->index);
     else if (scan->passes_lines) /* A note names the field that is not UTF-8. */
         field_index_build(&reader->index, piece_text(reader), scan->delimiter);
-    reader->end_line = 0;
+    reader->end_line =
+        scan->options->skips_header && reader->piece.starts_file && reader->index.line_count;
     return !reader->piece.starts_file || scan->delimiter == '\n' ||
            suspect_file_start(context, piece_text(reader), scan->delimiter, scan->schema);
 }
@@ -143,11 +151,24 @@ static bool note_short_lines(const Reader *reader, Context *context, size_t fiel
     return true;
 }
 
+static Vector *tag_column(const Scan *scan, Context *context, size_t count)
+{
+    const char *path = scan->readers[context->thread].piece.file->path;
+    Vector *tag = vector_new(context->arena, KIND_BYTES, 1);
+    tag->texts[0] =
+        str_of(scan->options->tag == TAG_NAME
+                   ? str_to_c(context->arena, str_of(path_base_name(path)))
+                   : arena_printf(context->arena, "%s%s", *path == '/' ? "file:" : "", path));
+    return vector_repeat(context->arena, tag, count);
+}
+
 FOR_EACH_VECTOR_WIDTH Vector *delimited_column(void *state, Context *context, size_t field,
                                                const uint32_t *rows, size_t count)
 {
     const Scan *scan = state;
     const Reader *reader = &scan->readers[context->thread];
+    if (scan->options->tag && field-- == 0)
+        return tag_column(scan, context, count);
     Vector *out = vector_new(context->arena, KIND_BYTES, count);
     bool some_short = rows ? fill_column(reader, (uint32_t)field, rows, out)
                            : fill_column(reader, (uint32_t)field, NULL, out);
@@ -180,6 +201,12 @@ Vector *delimited_rows(void *state, Context *context, const uint32_t *rows, size
     }
     fields->count = next;
     tuples->children[0] = fields;
+    if (scan->options->tag) {
+        Vector *tag = tag_column(scan, context, count);
+        Vector *parts[] = {list_of_columns(context->arena, KIND_OPEN_TUPLE, &tag, 1, count, tag),
+                           tuples};
+        tuples = open_tuples_join(context->arena, parts, LENGTH(parts));
+    }
     return reader->is_utf8 || note_foreign_bytes(context, fields) ? tuples : NULL;
 }
 

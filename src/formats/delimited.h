@@ -7,6 +7,8 @@
 typedef struct {
     char delimiter;       /* LF for lines of one field, which is then never null */
     const char *encoding; /* may be NULL */
+    enum { TAG_NONE, TAG_NAME, TAG_PATH } tag; /* of the file, as a first field */
+    bool skips_header;
 } DelimitedOptions;
 
 /* Reads what delimited_offer() hands it, and no files. */

@@ -17,13 +17,20 @@ typedef struct {
     /* For a STORE, the type of the rows. For a LOAD, the one from AS or NULL; the loader must leave
      * the type of the rows here. */
     const Type *schema;
-    bool overwrite;        /* a storer sets this to replace an existing output */
-    const char *extension; /* of the part files, such as ".avro"; a storer may set it */
+    bool overwrite;            /* a storer sets this to replace an existing output */
+    const char *extension;     /* of the part files, such as ".avro"; a storer may set it */
+    const struct Codec *codec; /* a storer may set this to compress its files */
     /* Set by the optimizer where the rows are only written as the same lines again. The loader may
      * then give many lines as a row of one field, without the last line's end. */
     bool passes_lines;
     void *data; /* for the format's own use; shared by all threads */
 } FormatSetup;
+
+/* Of a STORE or DUMP: otherwise it writes to standard output. */
+static inline bool format_writes_files(const FormatSetup *setup)
+{
+    return setup->target && strcmp(setup->target, STANDARD_OUTPUT) != 0;
+}
 
 /* A loader cuts its files into pieces, which threads read at the same time, each a batch at a time.
  * It builds a column only when asked, and only for the rows that filters have kept so far.
@@ -57,6 +64,7 @@ typedef struct {
     bool (*finish)(const FormatSetup *setup, Draft *draft, Error *error);
     /* Optional: what every part file starts with, even one without rows. Called once. */
     void (*header)(const FormatSetup *setup, Buffer *out);
+    bool is_text; /* so the output.compression properties apply */
 } Storer;
 
 typedef struct {

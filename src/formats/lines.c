@@ -3,6 +3,7 @@
 
 #include "io/compression.h"
 #include "io/file.h"
+#include "io/input.h"
 
 #include <unistd.h>
 
@@ -87,22 +88,18 @@ static bool start_file(Lines *lines, Reader *reader, Error *error)
     const Codec *codec = codec_for_path(file->path);
     lines->at_start = true;
     lines->line_count = 0;
-    if (!open_for(reader, file, error))
-        return false;
     if (file->regular && file->size && !codec && !lines->encoding) {
         char head[4];
         size_t size = sizeof head, mark_size;
-        if (!file_read_at(reader->descriptor, file->path, head, &size, 0, error))
+        if (!open_for(reader, file, error) ||
+            !file_read_at(reader->descriptor, file->path, head, &size, 0, error))
             return false;
         const char *marked = stream_marked_encoding((Str){head, size}, &mark_size);
         lines->offset = mark_size;
         if (!marked || strcmp(marked, "UTF-8") == 0)
             return true;
     }
-    Stream *stream = stream_of_descriptor(reader->descriptor, file->path);
-    reader->opened = NULL;
-    lines->stream =
-        stream_decode(codec ? codec_decompress(codec, stream) : stream, lines->encoding, error);
+    lines->stream = input_open(file, lines->encoding, error);
     return lines->stream;
 }
 

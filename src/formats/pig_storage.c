@@ -6,6 +6,9 @@
 #include "data/print.h"
 #include "data/value.h"
 #include "formats/delimited.h"
+#include "formats/options.h"
+#include "formats/pig_schema.h"
+#include "io/file.h"
 
 #include <stdlib.h>
 
@@ -26,35 +29,70 @@ bool delimiter_parse(const char *text, char *delimiter, Error *error)
            error_set(error, "a delimiter must be one byte, and '%s' is not", text);
 }
 
-static bool read_flags(FormatSetup *setup, DelimitedOptions *options, const char *flags)
-{
-    char *rest = str_to_c(setup->arena, str_of(flags));
-    for (const char *flag; (flag = strtok_r(rest, " ", &rest));) {
-        bool is_encoding = strcmp(flag, "-encoding") == 0;
-        if (!is_encoding && strcmp(flag, "-overwrite") != 0)
-            return error_set(setup->error, "PigStorage has no option %s", flag);
-        const char *value = strtok_r(rest, " ", &rest);
-        if (!value)
-            return error_set(setup->error, "the option %s needs a value", flag);
-        if (is_encoding)
-            options->encoding = value;
-        else
-            setup->overwrite = str_is_ignoring_case(str_of(value), "true");
-    }
-    return true;
-}
+typedef struct {
+    DelimitedOptions lines;
+    const char *with_schema, *without_schema;
+} StorageOptions;
 
 static bool prepare_storage(FormatSetup *setup)
 {
-    DelimitedOptions *options = setup->data = NEW(setup->arena, DelimitedOptions);
-    options->delimiter = '\t';
-    delimited_prepare(setup);
-    if (setup->option_count > 2)
-        return error_set(setup->error,
-                         "PigStorage takes a delimiter and one string of options, and no more");
-    return (setup->option_count < 1 ||
-            delimiter_parse(setup->options[0], &options->delimiter, setup->error)) &&
-           (setup->option_count < 2 || read_flags(setup, options, setup->options[1]));
+    StorageOptions *options = setup->data = NEW(setup->arena, StorageOptions);
+    const char *overwrite = NULL, *tag_name = NULL, *tag_path = NULL;
+    const Flag flags[] = {
+        {"-schema", FLAG_ALONE, &options->with_schema},
+        {"-noschema", FLAG_ALONE, &options->without_schema},
+        {"-tagFile", FLAG_ALONE, &tag_name},
+        {"-tagsource", FLAG_ALONE, &tag_name},
+        {"-tagPath", FLAG_ALONE, &tag_path},
+        {"-overwrite", FLAG_WITH_TRUTH, &overwrite},
+        {"-encoding", FLAG_WITH_VALUE, &options->lines.encoding},
+        {0},
+    };
+    if (!options_count(setup, 0, 2, "PigStorage([delimiter [, options]])") ||
+        !delimiter_parse(option_at(setup, 0, "\t"), &options->lines.delimiter, setup->error) ||
+        !option_flags(setup, 1, "PigStorage", flags))
+        return false;
+    setup->overwrite = overwrite;
+    options->lines.tag = tag_name ? TAG_NAME : tag_path ? TAG_PATH : TAG_NONE;
+    return true;
+}
+
+static const Type *with_tag(Arena *arena, const Type *stored, const char *name)
+{
+    Fields fields = {0};
+    LIST_ADD(arena, fields, (Field){name, type_of(KIND_CHARARRAY)});
+    for (size_t i = 0; i < stored->field_count; i++)
+        LIST_ADD(arena, fields, stored->fields[i]);
+    return type_tuple(arena, fields.items, fields.count);
+}
+
+static bool prepare_load(FormatSetup *setup)
+{
+    if (!prepare_storage(setup))
+        return false;
+    const StorageOptions *options = setup->data;
+    const Type *stored = NULL;
+    if (!options->without_schema && !pig_schema_find(setup, &stored))
+        return false;
+    if (!stored) {
+        delimited_prepare(setup);
+        return !options->with_schema || options->without_schema ||
+               error_set(setup->error, "'-schema' needs a .pig_schema file, and '%s' has none",
+                         path_shown(setup->patterns.items[0]));
+    }
+    if (options->lines.tag)
+        stored = with_tag(setup->arena, stored,
+                          options->lines.tag == TAG_NAME ? "INPUT_FILE_NAME" : "INPUT_FILE_PATH");
+    return pig_schema_apply(setup, stored) ||
+           error_hint(setup->error,
+                      "That is from the .pig_schema file, which '-noschema' ignores.");
+}
+
+static bool finish_storage(const FormatSetup *setup, Draft *draft, Error *error)
+{
+    const StorageOptions *options = setup->data;
+    return !options->with_schema ||
+           pig_schema_write(setup->schema, options->lines.delimiter, draft, error);
 }
 
 static const Cause cause_shift = {
@@ -141,7 +179,8 @@ static bool encode_dump(const FormatSetup *setup, Context *context, const Vector
         prepare, delimited_open, delimited_claim, delimited_next, delimited_column, delimited_rows \
     }
 
-const Format pig_storage = {"PigStorage", &(const Loader)DELIMITED_LOADER(prepare_storage),
-                            &(const Storer){prepare_storage, encode_storage}};
+const Format pig_storage = {
+    "PigStorage", &(const Loader)DELIMITED_LOADER(prepare_load),
+    &(const Storer){prepare_storage, encode_storage, finish_storage, .is_text = true}};
 const Format text_loader = {"TextLoader", &(const Loader)DELIMITED_LOADER(prepare_plain), NULL};
 const Format pig_dump = {"PigDump", NULL, &(const Storer){prepare_plain, encode_dump}};

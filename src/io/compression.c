@@ -23,7 +23,7 @@ typedef struct {
 } Decompressor;
 
 struct Codec {
-    const char *extension, *name;
+    const char *extension, *name, *hadoop_class;
     void (*start_member)(Decompressor *state);
     /* Consumes from `packed`; sets `*size` to the bytes that it wrote. */
     Step (*step)(Decompressor *state, char *to, size_t *size);
@@ -95,9 +95,9 @@ static void bzip2_compress(Str plain, Buffer *out)
 }
 
 static const Codec codecs[] = {
-    {".gz", "gzip", gzip_start, gzip_step, gzip_end, gzip_compress},
-    {".bz2", "bzip2", bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
-    {".bz", "bzip2", bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
+    {".gz", "gzip", "GzipCodec", gzip_start, gzip_step, gzip_end, gzip_compress},
+    {".bz2", "bzip2", "BZip2Codec", bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
+    {".bz", "bzip2", "BZip2Codec", bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
 };
 
 const Codec *codec_for_path(const char *path)
@@ -105,6 +105,17 @@ const Codec *codec_for_path(const char *path)
     for (size_t i = 0; i < LENGTH(codecs); i++)
         if (str_ends_with(str_of(path), codecs[i].extension))
             return &codecs[i];
+    return NULL;
+}
+
+const Codec *codec_for_class(const char *name, Error *error)
+{
+    const char *dot = strrchr(name, '.');
+    for (size_t i = 0; i < LENGTH(codecs); i++)
+        if (strcmp(dot ? dot + 1 : name, codecs[i].hadoop_class) == 0)
+            return &codecs[i];
+    error_set(error, "there is no codec named '%s'", name);
+    error_hint(error, "Set output.compression.codec to GzipCodec or BZip2Codec.");
     return NULL;
 }
 

@@ -7,6 +7,8 @@ typedef struct Codec Codec;
 
 /* NULL for a plain file. */
 const Codec *codec_for_path(const char *path);
+/* By the name of Hadoop's class, with or without its package. NULL on failure. */
+const Codec *codec_for_class(const char *name, Error *error);
 const char *codec_extension(const Codec *codec);
 
 /* Takes over `inner`. A cut or corrupt file makes a read fail. */

@@ -16,7 +16,9 @@ Paths listing_patterns(Arena *arena, const char *directory, const char *location
         if (*c && (*c != ',' || depth > 0))
             continue;
         const char *part = str_to_c(arena, str_between(start, c));
-        if (*part)
+        if (strcmp(part, "-") == 0)
+            LIST_ADD(arena, patterns, STANDARD_INPUT);
+        else if (*part)
             LIST_ADD(arena, patterns, path_resolve(arena, directory, part));
         if (!*c)
             return patterns;

@@ -3,6 +3,10 @@
 
 #include "base/error.h"
 
+/* What the path `-` stands for. */
+#define STANDARD_INPUT "/dev/stdin"
+#define STANDARD_OUTPUT "/dev/stdout"
+
 typedef struct {
     const char *path;
     uint64_t size;

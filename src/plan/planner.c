@@ -324,7 +324,10 @@ Node *plan_output(Planner *planner, const Statement *statement, Error *error)
         error_at(error, statement->span, "the path to store into is empty");
         return NULL;
     }
-    store->setup.target = path_resolve(planner->graph.arena, planner->directory, statement->text);
+    store->setup.target =
+        strcmp(statement->text, "-") == 0
+            ? STANDARD_OUTPUT
+            : path_resolve(planner->graph.arena, planner->directory, statement->text);
     return prepare_format(planner, store, statement->function, error) ? store : NULL;
 }
 

@@ -19,7 +19,7 @@ bool batch_add(Batch *batch, Node *store, bool exists, Error *error)
                 error, store->span, "'%s' clashes with '%s', which the STORE on line %zu writes",
                 path_shown(target), path_shown(other->setup.target), span_place(other->span).line);
     }
-    if (exists && !store->setup.overwrite) {
+    if (exists && format_writes_files(&store->setup) && !store->setup.overwrite) {
         error_at(error, store->span, "the output '%s' already exists", path_shown(target));
         return error_hint(
             error,
@@ -53,7 +53,7 @@ static size_t run_outputs(Batch *batch, const Nodes *outputs)
             is_new = !same_error(error, result.outcomes[j].error);
         if (is_new)
             session_report(error);
-        if (error && outputs->items[i]->setup.target)
+        if (error && format_writes_files(&outputs->items[i]->setup))
             fprintf(stderr, "Nothing was stored in '%s'.\n",
                     path_shown(outputs->items[i]->setup.target));
         failed += error != NULL;

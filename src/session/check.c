@@ -62,11 +62,15 @@ static void find_awaited_schema(void *context, AstRelation *load)
     Search *search = context;
     Session *session = search->session;
     bool is_plain = is_plain_text(session, load->loader);
-    if (load->kind != RELATION_LOAD || (is_plain && load->schema))
+    if (load->kind != RELATION_LOAD)
         return;
     Paths patterns = listing_patterns(&session->arena, session->planner.directory, load->name);
-    for (size_t i = 0; i < patterns.count; i++)
-        search->found |= forecast_may_write(&session->forecast, patterns.items[i], !is_plain);
+    for (size_t i = 0; i < patterns.count; i++) {
+        /* AS is enough, unless it would be merged with the schema file of an earlier run. */
+        if (!is_plain || !load->schema ||
+            path_exists(arena_printf(&session->arena, "%s/.pig_schema", patterns.items[i])))
+            search->found |= forecast_may_write(&session->forecast, patterns.items[i], !is_plain);
+    }
 }
 
 bool check_awaits_schema(Session *session, const Statement *statement)
