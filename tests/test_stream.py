@@ -119,6 +119,13 @@ def test_groups_stay_whole_through_later_steps(trotter, million, between):
     assert sum(check_copies(trotter, script, "grouped")) == ROWS
 
 
+def test_a_flattened_cogroup_is_still_grouped(trotter, million):
+    script = f"""{million} keys = DISTINCT (FOREACH a GENERATE k);
+        g = COGROUP a BY k, keys BY k PARALLEL 4;
+        b = FOREACH g GENERATE FLATTEN(a), FLATTEN(keys);"""
+    assert sum(check_copies(trotter, script, "grouped")) == ROWS
+
+
 # ---- Copies ----
 
 

@@ -2,6 +2,7 @@
 
 #include "io/file.h"
 
+#include <fcntl.h>
 #include <lz4.h>
 #include <unistd.h>
 
@@ -38,6 +39,12 @@ bool spill_read(SpillFile *spill, Arena *scratch, SpillPlace place, char *to, si
          error_set(error, "%s is corrupt", spill_name));
     arena_rewind(scratch, mark);
     return ok;
+}
+
+void spill_discard(SpillFile *spill, SpillPlace place)
+{
+    (void)!fallocate(spill->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)place.offset,
+                     (off_t)place.packed_size);
 }
 
 void spill_close(SpillFile *spill)

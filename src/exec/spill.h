@@ -27,4 +27,6 @@ MUST_USE bool spill_write(SpillFile *spill, Arena *scratch, Str bytes, SpillPlac
                           Error *error);
 MUST_USE bool spill_read(SpillFile *spill, Arena *scratch, SpillPlace place, char *to, size_t size,
                          Error *error);
+/* Gives the disk space back, where the file system can. */
+void spill_discard(SpillFile *spill, SpillPlace place);
 void spill_close(SpillFile *spill);

@@ -49,6 +49,7 @@ bool chunk_unseal(Spool *spool, Chunk *chunk, Error *error)
     bool ok = spill_read(&spool->run->spill, &scratch, chunk->place,
                          buffer_reserve(&chunk->bytes, chunk->size), chunk->size, error);
     chunk->bytes.size = chunk->size;
+    spill_discard(&spool->run->spill, chunk->place);
     arena_free(&scratch);
     return ok;
 }
