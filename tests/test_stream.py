@@ -203,6 +203,14 @@ def test_uncut_lines_give_the_same_bytes_and_notes(trotter, flags):
     assert "'\udcff' at in:401" in done.stderr
 
 
+@pytest.mark.parametrize("text, is_utf8", [("日本語".encode(), True), (b"\xe6\x97", False)])
+def test_output_is_checked_for_utf8_at_any_offset(trotter, text, is_utf8):
+    script = numbers(trotter, 1) + "b = STREAM a THROUGH `cat line`; STORE b INTO 'out{}';"
+    for offset in range(34):
+        trotter.write("line", b"x" * offset + text + b"x" * 40)
+        assert ("not UTF-8" not in trotter.run(script.format(offset)).stderr) == is_utf8
+
+
 def test_a_note_names_the_line_of_the_output(trotter):
     script = numbers(trotter, 5000) + "b = STREAM a THROUGH `sed s/4321/x/` AS (n:int); DUMP b;"
     assert "at the output of `sed s/4321/x/`:4322" in trotter.run(script, *TINY).stderr

@@ -1,5 +1,6 @@
 #include "formats/suspicions.h"
 
+#include "base/simd.h"
 #include "data/number_parse.h"
 #include "data/value.h"
 
@@ -34,7 +35,7 @@ static const struct {
     SEPARATOR(',', "commas", ","),
 };
 
-bool text_is_utf8(Str text)
+static bool run_is_utf8(Str text)
 {
     const char *stop; /* GLib also stops at a zero byte, which is fine here. */
     while (!g_utf8_validate_len(text.data, text.size, &stop)) {
@@ -43,6 +44,21 @@ bool text_is_utf8(Str text)
         text = str_between(stop + 1, str_end(text));
     }
     return true;
+}
+
+/* GLib takes a byte at a time, so it is shown only the runs of blocks that are not all ASCII. */
+bool text_is_utf8(Str text)
+{
+    enum { BLOCK = 16 };
+    size_t start = 0;
+    for (size_t at = 0; at + BLOCK <= text.size; at += BLOCK) {
+        if (simd_mask(simd_load(text.data + at)))
+            continue;
+        if (start < at && !run_is_utf8((Str){text.data + start, at - start}))
+            return false;
+        start = at + BLOCK;
+    }
+    return run_is_utf8(str_from(text, start));
 }
 
 bool note_foreign_bytes(Context *context, const Vector *texts)
