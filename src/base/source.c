@@ -54,10 +54,16 @@ static size_t count_characters(Str text)
     return count;
 }
 
-Place span_place(Span span)
+Span span_written(Span span)
 {
     while (span.source->segments.count)
         span = span_origin(span);
+    return span;
+}
+
+Place span_place(Span span)
+{
+    span = span_written(span);
     Str text = span.source->text;
     const char *at = text.data + span.offset, *start = at, *end = at;
     while (start > text.data && start[-1] != '\n')

@@ -56,6 +56,8 @@ typedef struct {
     Str marked; /* the part of the line that the span covers */
 } Place;
 
+/* The same place in the text that the user wrote. */
+Span span_written(Span span);
 Place span_place(Span span);
 /* Writes "file:line:column: LABEL: message", the line and a caret; then the same for its callers.
  */

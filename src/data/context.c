@@ -99,10 +99,22 @@ static const char *copy_or_null(Arena *arena, const char *text)
     return text ? str_to_c(arena, str_of(text)) : NULL;
 }
 
+/* Each round of a loop has a text of its own, but the user wrote it once. */
+static Note *find_written_note(const Notes *notes, const Note *like)
+{
+    const char *place = like->span.source ? span_text(span_written(like->span)).data : NULL;
+    for (Note *note = notes->items, *end = note + notes->count; place && note != end; note++)
+        if (note->cause == like->cause && note->span.source &&
+            span_text(span_written(note->span)).data == place &&
+            strcmp(note->subject ? note->subject : "", like->subject ? like->subject : "") == 0)
+            return note;
+    return find_note(notes, like);
+}
+
 void notes_merge(Arena *arena, Notes *into, const Notes *from)
 {
     for (size_t i = 0; i < from->count; i++) {
-        Note note = from->items[i], *known = find_note(into, &note);
+        Note note = from->items[i], *known = find_written_note(into, &note);
         note.example = copy_or_null(arena, note.example);
         note.origin.path = copy_or_null(arena, note.origin.path);
         if (!known) {
@@ -110,7 +122,7 @@ void notes_merge(Arena *arena, Notes *into, const Notes *from)
             continue;
         }
         note.count = known->count += note.count;
-        if (note.piece < known->piece)
+        if (note.piece < known->piece && note.span.source == known->span.source)
             *known = note;
     }
 }

@@ -76,6 +76,7 @@ struct Run {
     Operator **operators; /* by the id of the node */
     Scalar *scalars;
     bool stop_on_failure;
+    size_t kept_bytes; /* in memory for later runs, by this one and those before */
 
     const Stage *stage;
     uint64_t first_piece, next_piece; /* of the pieces being run */
@@ -113,4 +114,5 @@ Key *evaluate_order(Worker *worker, Ordering order, Vector *rows);
 
 extern const OperatorClass scan_operator, project_operator, filter_operator, unnest_operator,
     union_operator, limit_operator, top_operator, join_operator, group_operator, aggregate_operator,
-    sort_operator, buffer_operator, scalar_operator, store_operator, stream_operator;
+    sort_operator, buffer_operator, scalar_operator, store_operator, stream_operator, keep_operator,
+    kept_operator;

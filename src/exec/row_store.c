@@ -34,13 +34,16 @@ struct RowStore {
     RowStoreOptions options;
     Arena arena;
     Share *shares;
+    size_t share_count;
 };
 
 RowStore *row_store_new(Run *run, RowStoreOptions options)
 {
     RowStore *store = memory_allocate(NULL, sizeof *store);
     *store = (RowStore){run, options};
-    store->shares = NEW_ZEROS(&store->arena, Share, pool_size(run->pool));
+    store->options.spill = options.spill ? options.spill : &run->spill;
+    store->share_count = pool_size(run->pool);
+    store->shares = NEW_ZEROS(&store->arena, Share, store->share_count);
     return store;
 }
 
@@ -48,7 +51,7 @@ void row_store_free(RowStore *store)
 {
     if (!store)
         return;
-    for (size_t i = 0; i < pool_size(store->run->pool); i++) {
+    for (size_t i = 0; i < store->share_count; i++) {
         arena_free(&store->shares[i].records);
         arena_free(&store->shares[i].headers);
     }
@@ -126,7 +129,8 @@ static bool spill_share(const RowStore *store, Share *share, Worker *worker)
         share->cursors[i] = (Cursor){0};
         for (Block *block; (block = share->chains[i].unspilled);
              share->chains[i].unspilled = block->next) {
-            if (!spill_write(&store->run->spill, &worker->arena, (Str){block->records, block->size},
+            block->spill = store->options.spill;
+            if (!spill_write(block->spill, &worker->arena, (Str){block->records, block->size},
                              &block->place, &worker->error))
                 return false;
             Str key = record_key(block->records);
@@ -175,7 +179,7 @@ bool row_store_add(RowStore *store, Worker *worker, const RecordLayout *layout, 
 
 bool row_store_has_spilled(const RowStore *store)
 {
-    for (size_t i = 0; i < pool_size(store->run->pool); i++)
+    for (size_t i = 0; i < store->share_count; i++)
         if (store->shares[i].has_spilled)
             return true;
     return false;
@@ -184,7 +188,7 @@ bool row_store_has_spilled(const RowStore *store)
 size_t row_store_count(const RowStore *store)
 {
     size_t count = 0;
-    for (size_t i = 0; i < pool_size(store->run->pool); i++)
+    for (size_t i = 0; i < store->share_count; i++)
         count += store->shares[i].row_count;
     return count;
 }
@@ -193,7 +197,7 @@ Blocks row_store_blocks(RowStore *store, size_t partition, Arena *arena)
 {
     LIST(SortItem) order = {0};
     Blocks blocks = {0};
-    for (size_t i = 0; i < pool_size(store->run->pool); i++) {
+    for (size_t i = 0; i < store->share_count; i++) {
         Share *share = &store->shares[i];
         if (!share->chains)
             continue;
@@ -217,7 +221,7 @@ bool block_read(Run *run, Worker *worker, const Block *block, Arena *arena, cons
     const char *record = block->records;
     if (!record) {
         char *loaded = arena_allocate(arena, block->size);
-        if (!spill_read(&run->spill, &worker->arena, block->place, loaded, block->size,
+        if (!spill_read(block->spill, &worker->arena, block->place, loaded, block->size,
                         &worker->error))
             return false;
         record = loaded;
@@ -326,4 +330,22 @@ bool row_store_repartition(Operator *op, RowStore **store, size_t partition_coun
     row_store_free(*store);
     *store = job.store;
     return run_tasks(op, threads, spill_rest, job.store); /* to leave the memory to one partition */
+}
+
+static size_t held_bytes(const RowStore *store)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < store->share_count; i++)
+        bytes += store->shares[i].records.held_bytes;
+    return bytes;
+}
+
+size_t row_store_detach(Operator *op, RowStore *store, size_t most_bytes)
+{
+    if (held_bytes(store) > most_bytes)
+        run_tasks(op, store->share_count, spill_rest, store);
+    for (size_t i = 0; i < store->share_count; i++)
+        store->shares[i].records.budget = NULL;
+    store->run = NULL;
+    return held_bytes(store);
 }

@@ -19,6 +19,7 @@ struct Block {
     uint64_t piece;
     size_t row_count, size;
     const char *records; /* NULL if they are spilled */
+    SpillFile *spill;
     SpillPlace place;
     Str first_key; /* once spilled: the start of it, as a sample */
 };
@@ -33,6 +34,7 @@ typedef struct {
     size_t partition_count;
     bool keeps_order;   /* a block then holds rows of one piece only */
     size_t index_bytes; /* for each row, that its reader will need besides */
+    SpillFile *spill;   /* NULL for that of the run */
 } RowStoreOptions;
 
 RowStore *row_store_new(Run *run, RowStoreOptions options);
@@ -43,6 +45,10 @@ bool row_store_has_spilled(const RowStore *store);
 size_t row_store_count(const RowStore *store);
 /* In the order of the input, if the store keeps it. */
 Blocks row_store_blocks(RowStore *store, size_t partition, Arena *arena);
+/* Lets a store with its own spill file outlive the run, after which it can only be freed, and its
+ * blocks read. Spills all if it holds more than `most_bytes`. Returns the bytes that it then holds.
+ */
+size_t row_store_detach(Operator *op, RowStore *store, size_t most_bytes);
 void row_store_free(RowStore *store);
 
 /* Writes a pointer to each record. Spilled ones are first read into `arena`. */

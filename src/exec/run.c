@@ -11,7 +11,8 @@ static const OperatorClass *const classes[] = {
     [NODE_GROUP] = &group_operator,   [NODE_AGGREGATE] = &aggregate_operator,
     [NODE_SORT] = &sort_operator,     [NODE_BUFFER] = &buffer_operator,
     [NODE_SCALAR] = &scalar_operator, [NODE_STORE] = &store_operator,
-    [NODE_STREAM] = &stream_operator,
+    [NODE_STREAM] = &stream_operator, [NODE_KEEP] = &keep_operator,
+    [NODE_KEPT] = &kept_operator,
 };
 
 static Operator *operator_of(const Run *run, const Node *node) { return run->operators[node->id]; }
@@ -39,8 +40,8 @@ static void update_wanted(Run *run, const Error *stop_all)
     for (size_t i = nodes->count; i--;) {
         const Node *node = nodes->items[i];
         Operator *op = operator_of(run, node);
-        op->wanted =
-            (needed[i] || node->kind == NODE_STORE) && !op->outcome.error && !op->satisfied;
+        op->wanted = (needed[i] || node->kind == NODE_STORE || node->kind == NODE_KEEP) &&
+                     !op->outcome.error && !op->satisfied;
         for (size_t j = 0; op->wanted && j < node->inputs.count; j++)
             needed[node->inputs.items[j].node->index] = true;
         for (size_t j = 0; op->wanted && j < node->scalars.count; j++)
@@ -303,12 +304,13 @@ RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool sto
                settings,
                pool,
                arena,
-               {.limit_bytes = settings->memory_bytes},
+               {.limit_bytes = settings->memory_bytes, .used_bytes = plan->kept_bytes},
                SPILL_FILE_START,
                NEW_ZEROS(arena, Worker, pool_size(pool)),
                NEW_ZEROS(arena, Operator *, id_count),
                NEW_ZEROS(arena, Scalar, id_count),
                stop_on_failure,
+               plan->kept_bytes,
                .claim_lock = PTHREAD_MUTEX_INITIALIZER,
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .piece_ended = PTHREAD_COND_INITIALIZER};

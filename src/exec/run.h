@@ -18,3 +18,9 @@ typedef struct {
 /* An output that fails does not stop those that do not depend on the failure, unless
  * `stop_on_failure`. The result lives in the plan's arena. */
 RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure);
+
+/* Rows that outlive their run: a NODE_KEEP fills them, and a NODE_KEPT gives them again. */
+KeptRows *kept_rows_new(void);
+/* The memory that they hold, for RunPlan.kept_bytes. */
+size_t kept_rows_bytes(const KeptRows *kept);
+void kept_rows_free(KeptRows *kept);

@@ -1,4 +1,5 @@
-/* ORDER and RANK; and the buffer, which holds rows in the order that they came in. */
+/* ORDER and RANK; and the buffer, which holds rows in the order that they came in, for this run or
+ * for later ones. */
 #include "exec/sorted_rows.h"
 
 typedef struct {
@@ -135,10 +136,9 @@ static bool emit_buffered(void *state, Worker *worker, size_t piece)
     return true;
 }
 
-static bool produce_buffered(Operator *op, Worker *worker)
+static void emit_blocks(Operator *op, Arena *arena, Blocks blocks)
 {
-    Arena *arena = &worker->arena;
-    BufferedPieces job = {(Holder *)op, row_store_blocks(((Holder *)op)->store, 0, arena)};
+    BufferedPieces job = {(Holder *)op, blocks};
     job.rows_before = NEW_ZEROS(arena, int64_t, job.blocks.count + 1);
     for (size_t i = 0, bytes = 0; i < job.blocks.count; i++) {
         if (!i || bytes >= op->run->settings->piece_bytes / 2) {
@@ -150,8 +150,88 @@ static bool produce_buffered(Operator *op, Worker *worker)
     }
     LIST_ADD(arena, job.firsts, job.blocks.count);
     run_pieces(op, (Pieces){job.firsts.count - 1, emit_buffered, &job});
+}
+
+static bool produce_buffered(Operator *op, Worker *worker)
+{
+    emit_blocks(op, &worker->arena, row_store_blocks(((Holder *)op)->store, 0, &worker->arena));
     return true;
 }
 
 const OperatorClass buffer_operator = {sizeof(Holder), open_holder, hold,
                                        .produce = produce_buffered, .release = release_holder};
+
+/* ---- Kept for later runs ---- */
+
+struct KeptRows {
+    SpillFile spill; /* its own, so that freeing the rows frees the disk too */
+    RowStore *store;
+    Arena arena;
+    Blocks blocks;
+    size_t held_bytes;
+};
+
+KeptRows *kept_rows_new(void)
+{
+    KeptRows *kept = memory_allocate(NULL, sizeof *kept);
+    *kept = (KeptRows){SPILL_FILE_START};
+    return kept;
+}
+
+size_t kept_rows_bytes(const KeptRows *kept) { return kept->held_bytes; }
+
+void kept_rows_free(KeptRows *kept)
+{
+    if (!kept)
+        return;
+    row_store_free(kept->store);
+    spill_close(&kept->spill);
+    arena_free(&kept->arena);
+    memory_free(NULL, kept, sizeof *kept);
+}
+
+/* All fields are kept, since what later runs will ask for is not known. */
+static bool open_kept(Operator *op, Worker *worker)
+{
+    Holder *holder = (Holder *)op;
+    holder->layout = record_layout(op->run->arena, op->node->type, &demand_whole, NO_TAG);
+    if (op->node->kind == NODE_KEEP)
+        holder->store =
+            row_store_new(op->run, (RowStoreOptions){1, true, .spill = &op->node->kept->spill});
+    return true;
+}
+
+/* Kept rows leave half of the budget to the runs that read them. */
+static bool hand_over(Operator *op, Worker *worker, size_t input)
+{
+    Holder *holder = (Holder *)op;
+    KeptRows *kept = op->node->kept;
+    Run *run = op->run;
+    size_t half = run->budget.limit_bytes / 2;
+    kept->store = holder->store;
+    holder->store = NULL;
+    kept->held_bytes = row_store_detach(op, kept->store, half - MIN(half, run->kept_bytes));
+    run->kept_bytes += kept->held_bytes;
+    kept->blocks = row_store_blocks(kept->store, 0, &kept->arena);
+    op->outcome.row_count = kept->blocks.row_count;
+    return true;
+}
+
+static bool emit_empty_row(void *op, Worker *worker, size_t piece)
+{
+    operator_emit(op, worker, vector_tuple(&worker->arena, NULL, 0, 1));
+    return true;
+}
+
+static bool produce_kept(Operator *op, Worker *worker)
+{
+    if (op->node->kept)
+        emit_blocks(op, &worker->arena, op->node->kept->blocks);
+    else
+        run_pieces(op, (Pieces){1, emit_empty_row, op});
+    return true;
+}
+
+const OperatorClass keep_operator = {sizeof(Holder), open_kept, hold, .end_input = hand_over,
+                                     .release = release_holder};
+const OperatorClass kept_operator = {sizeof(Holder), open_kept, .produce = produce_kept};

@@ -61,9 +61,7 @@ static Nodes scalars_of(Graph *graph, const Node *node)
     return scalars;
 }
 
-/* The node that `node` waits for in turn `turn`: its scalars, then its inputs. NULL after the last.
- */
-static Node *prerequisite(const Node *node, size_t turn)
+Node *node_prerequisite(const Node *node, size_t turn)
 {
     if (turn < node->scalars.count)
         return node->scalars.items[turn];
@@ -79,14 +77,14 @@ typedef struct {
 } Visit;
 
 /* Depth first, with a stack of its own, since a plan can be thousands of nodes deep. */
-static Nodes nodes_in_order(Graph *graph, const Nodes *outputs)
+Nodes nodes_in_order(Graph *graph, const Nodes *outputs)
 {
     bool *seen = NEW_ZEROS(graph->arena, bool, graph->nodes.count);
     Nodes order = {0};
     LIST(Visit) stack = {0};
     for (size_t output = 0; output < outputs->count || stack.count;) {
         Visit *top = stack.count ? &stack.items[stack.count - 1] : NULL;
-        Node *next = top ? prerequisite(top->node, top->turn++) : outputs->items[output++];
+        Node *next = top ? node_prerequisite(top->node, top->turn++) : outputs->items[output++];
         if (!next) {
             LIST_ADD(graph->arena, order, stack.items[--stack.count].node);
         } else if (!seen[next->id]) {
@@ -143,7 +141,7 @@ static void copy_needed(RunPlan *plan, const Graph *script)
             arena_copy(arena, copy->inputs.items, copy->inputs.count * sizeof *copy->inputs.items);
         copy->inputs.capacity = copy->inputs.count;
         copy->scalars = scalars_of(&originals, copy);
-        for (size_t turn = 0; (needed = prerequisite(copy, turn)); turn++)
+        for (size_t turn = 0; (needed = node_prerequisite(copy, turn)); turn++)
             if (!copies[needed->id])
                 LIST_ADD(arena, pending, copies[needed->id] = CLONE(arena, needed));
         for (size_t i = 0; i < copy->inputs.count; i++)

@@ -7,6 +7,7 @@ typedef struct {
     Graph graph;   /* by id; NULL for nodes that the run does not need */
     Nodes outputs; /* in the order given */
     Nodes nodes;   /* each after its inputs and the scalars that it reads; a join's table first */
+    size_t kept_bytes; /* of the memory budget, that earlier runs still hold */
 } RunPlan;
 
 typedef struct {
@@ -26,6 +27,11 @@ MUST_USE bool rules_named(const char *name, unsigned *rules, Error *error);
 RunPlan run_plan_new(Arena *arena, const Graph *script, const Nodes *outputs,
                      const Settings *settings);
 void optimize(RunPlan *plan, unsigned rules_off);
+
+/* What the outputs need, each after its prerequisites. Sets their `scalars`. */
+Nodes nodes_in_order(Graph *graph, const Nodes *outputs);
+/* The node that `node` waits for in turn `turn`: its scalars, then its inputs; then NULL. */
+Node *node_prerequisite(const Node *node, size_t turn);
 
 /* After a change of inputs: sets `nodes`, and their consumers, scalars and indexes. */
 void run_plan_link(RunPlan *plan);

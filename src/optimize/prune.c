@@ -28,6 +28,7 @@ static const Demand *passed_on(Arena *arena, const Node *node, size_t input)
     case NODE_GROUP: return demand_field(node->demand, 1 + input);
     case NODE_STREAM:
     case NODE_SCALAR:
+    case NODE_KEEP:
     case NODE_STORE: return &demand_whole;
     default: return node->numbering ? demand_field(node->demand, 1) : node->demand;
     }

@@ -26,10 +26,13 @@ typedef enum {
     NODE_BUFFER,    /* holds all rows before it gives any; with a `numbering`, (number, row) */
     NODE_SCALAR,    /* keeps the one row of its input for EXPR_SCALAR */
     NODE_STORE,     /* to `setup.target`, or without one to standard output */
+    NODE_KEEP,      /* puts its rows in `kept`, for later runs */
+    NODE_KEPT,      /* the `row_count` rows in `kept`; without that, one row of no fields */
 } NodeKind;
 
 typedef enum { NUMBER_NONE, NUMBER_ROWS, NUMBER_RANKS, NUMBER_DENSE_RANKS } Numbering;
 
+typedef struct KeptRows KeptRows;
 typedef struct Node Node;
 typedef LIST(Node *) Nodes;
 
@@ -81,10 +84,13 @@ struct Node {
     FormatSetup setup;
     const StreamCommand *command;
     InputFiles files; /* of a LOAD, once they are listed */
+    KeptRows *kept;
+    uint64_t row_count;
 
     bool shuffled;   /* Pig would have these rows in a reducer */
     size_t parallel; /* in this many; 0 for the default */
     Node *as_scalar; /* its NODE_SCALAR, if there is one */
+    bool has_run;    /* for a condition or in a loop, and was not kept */
 
     /* For the copy that one run makes. */
     LIST(Consumer) consumers;
@@ -110,6 +116,10 @@ Node *node_filter(Graph *graph, Span span, Node *input, const Expr *condition);
 Node *node_join(Graph *graph, Span span, NodeInput left, NodeInput right);
 /* Groups by `keys` with no aggregations, as a first step; the type is (key). */
 Node *node_distinct(Graph *graph, Span span, Node *input, const Expr *keys);
+
+/* Leaves the nodes for which `stays` holds by id, which must include all that they need. They keep
+ * their order, but get new ids, also where an EXPR_SCALAR names one. */
+void graph_compact(Graph *graph, const bool *stays);
 
 static inline Node *node_input(const Node *node) { return node->inputs.items[0].node; }
 static inline const Expr *node_row(Graph *graph, const Node *node)

@@ -41,7 +41,9 @@ static size_t run_outputs(Batch *batch, const Nodes *outputs)
     const SessionOptions *options = batch->options;
     Arena arena = {0};
     batch->pool = batch->pool ? batch->pool : pool_new(options->settings.threads);
-    RunPlan plan = run_plan_new(&arena, batch->graph, outputs, &options->settings);
+    Nodes all = batch->add_keeps(batch->context, &arena, outputs);
+    RunPlan plan = run_plan_new(&arena, batch->graph, &all, &options->settings);
+    plan.kept_bytes = batch->kept_bytes;
     optimize(&plan, options->rules_off);
     RunResult result = run_plan(&plan, &options->settings, batch->pool, options->stop_on_failure);
     notes_merge(batch->arena, &batch->notes, &result.notes);
@@ -58,7 +60,12 @@ static size_t run_outputs(Batch *batch, const Nodes *outputs)
                     path_shown(outputs->items[i]->setup.target));
         failed += error != NULL;
         batch->reader_left |= result.outcomes[i].reader_left;
+        if (outputs->items[i]->setup.target)
+            ++*(error ? &batch->failed_count : &batch->stored_count);
     }
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i]->kind == NODE_KEEP)
+            batch->adopt(batch->context, all.items[i], result.outcomes[i]);
     arena_free(&arena);
     return failed;
 }
@@ -93,8 +100,6 @@ void batch_run(Batch *batch)
         Node **stores = batch->pending.items;
         end = independent_end(batch, first);
         size_t failed = run_outputs(batch, &(Nodes){stores + first, end - first});
-        batch->failed_count += failed;
-        batch->stored_count += end - first - failed;
         if (failed && batch->options->stop_on_failure)
             break;
     }

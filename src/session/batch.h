@@ -4,13 +4,19 @@
 #include "exec/run.h"
 #include "session/session.h"
 
-/* Start with the first three members set. */
+/* Start with the first six members set. */
 typedef struct {
     const Graph *graph;
     const SessionOptions *options;
     Arena *arena;
+    void *context; /* for the two functions */
+    /* Gives the outputs of a run, followed by a NODE_KEEP for all that should outlive it. */
+    Nodes (*add_keeps)(void *context, Arena *arena, const Nodes *outputs);
+    /* After the run, for each NODE_KEEP. */
+    void (*adopt)(void *context, Node *keep, Outcome outcome);
+    size_t kept_bytes;
     Pool *pool;
-    Nodes pending;
+    Nodes pending; /* STOREs; the last may be the NODE_KEEP of a condition instead */
     Notes notes;
     size_t stored_count, failed_count;
     bool reader_left;

@@ -137,7 +137,7 @@ void report_verdict(const Session *session, const char *name)
     else
         fprintf(stderr, "%s syntax OK%s\n", name,
                 session->has_postponed || session->skipped_script || session->only_parses
-                    ? ", apart from what depends on files that it is yet to write"
+                    ? ", apart from what depends on data, or on files that it is yet to write"
                     : "");
 }
 

@@ -30,7 +30,7 @@ void expanded_add(Session *session, const Frame *frame, const Statement *stateme
     }
     buffer_add_str(&session->expanded,
                    span_text(span_of(whole.source, done, whole.offset + whole.size)));
-    buffer_add_text(&session->expanded, str_ends_with(span_text(whole), ";") ? "\n" : ";\n");
+    buffer_add_text(&session->expanded, strchr(";{", str_end(span_text(whole))[-1]) ? "\n" : ";\n");
 }
 
 bool expanded_write(Session *session, const char *name, const char *ending, Str text)

@@ -176,7 +176,7 @@ bool define_macro(Session *session, const Statement *definition)
 /* Pig lets a macro be called above its definition. */
 static Macro *define_from_below(Session *session, const Frame *frame, const char *name)
 {
-    while (frame->call && frame->outer)
+    while ((frame->call || frame->is_body) && frame->outer)
         frame = frame->outer;
     const Source *source = frame->script.source;
     Outline outline = {span_of(source, 0, source->text.size)};
@@ -199,6 +199,19 @@ static bool is_expanding(const Frame *frame, const Macro *macro)
            (frame->outer && is_expanding(frame->outer, macro));
 }
 
+/* A loop would otherwise hold on to the rows behind the inner aliases of every round. */
+static void retire_aliases(Session *session, const Frame *frame, const MacroCall *call)
+{
+    while (frame && !frame->loop)
+        frame = frame->outer;
+    for (size_t i = 0; frame && i < call->assigned.count; i++) {
+        const char *written = call->assigned.items[i];
+        const char *alias = macro_call_alias(call, &session->arena, str_of(written));
+        if (strcmp(alias, written) != 0)
+            LIST_ADD(&session->arena, session->names.retired, alias);
+    }
+}
+
 bool call_macro(Session *session, Frame *frame, const Statement *call)
 {
     Suggestion suggestion = {.typed = call->name};
@@ -218,9 +231,11 @@ bool call_macro(Session *session, Frame *frame, const Statement *call)
         return false;
     body.call = &expansion;
     size_t problem_count = session->problems.count;
-    return session_run_frame(session, &body) &&
-           (session_must_stop(session) || session->problems.count > problem_count ||
-            macro_call_finish(&expansion, &session->error));
+    if (!session_run_frame(session, &body))
+        return false;
+    retire_aliases(session, frame, &expansion);
+    return session_must_stop(session) || session->problems.count > problem_count ||
+           session->only_parses || macro_call_finish(&expansion, &session->error);
 }
 
 /* ---- Other files ---- */
@@ -362,7 +377,7 @@ bool call_script(Session *session, Frame *frame, const Statement *command)
     Planner planner = session->planner;
     Namespace names = session->names;
     if (isolated) {
-        session->names = (Namespace){0};
+        session->names = (Namespace){.foreign_node_count = planner.graph.nodes.count};
         memset(&session->planner.aliases, 0, sizeof planner.aliases);
     }
     bool ok = run_called(session, frame, command, &call, file) &&

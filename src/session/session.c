@@ -43,7 +43,8 @@ bool session_run_pending(Session *session)
     Nodes *pending = &session->batch.pending;
     session->has_run_outputs |= pending->count > 0;
     if (!session->only_checks) {
-        if (pending->count && session->options.before_storing)
+        if (pending->count && pending->items[0]->kind == NODE_STORE &&
+            session->options.before_storing)
             session->options.before_storing();
         batch_run(&session->batch);
         session->forecast.changes.count = 0;
@@ -155,11 +156,17 @@ static bool execute(Session *session, Frame *frame, const Statement *statement)
                  STR_ARGS(span_text(statement->span)));
         return error_hint(&session->error, "Write it outside the macro.");
     }
-    if (!frame->call && fits_macro(statement->kind))
+    if (!frame->call && !frame->is_body && fits_macro(statement->kind))
         LIST_ADD(&session->arena, session->names.history, statement->whole);
     switch (statement->kind) {
     case STATEMENT_MACRO: return define_macro(session, statement);
-    case STATEMENT_CALL: return session->only_parses || call_macro(session, frame, statement);
+    case STATEMENT_CALL:
+        if (session->only_parses)
+            check_postpone(session, statement);
+        return session->only_parses || call_macro(session, frame, statement);
+    case STATEMENT_FOR:
+    case STATEMENT_IF:
+    case STATEMENT_WHILE: return run_control(session, frame, statement);
     case STATEMENT_IMPORT: return import_file(session, frame, statement);
     default: break;
     }
@@ -206,7 +213,7 @@ static bool is_plain_load(const Session *session, const Frame *frame, const Stat
                                        statement->whole.offset + statement->whole.size));
 }
 
-bool session_run_frame(Session *session, Frame *frame)
+static bool run_statements(Session *session, Frame *frame)
 {
     Parser parser = parser_start(&session->arena, frame->script.source, &session->error);
     while (!frame->has_quit && !session_must_stop(session)) {
@@ -218,6 +225,7 @@ bool session_run_frame(Session *session, Frame *frame)
             parser_recover(&parser, &statement);
             statement.relation = NULL;
         }
+        frame->next_offset = parser.previous_end;
         if (frame->call)
             macro_call_rename(frame->call, &statement);
         if (!(parsed && execute(session, frame, &statement)) &&
@@ -228,6 +236,15 @@ bool session_run_frame(Session *session, Frame *frame)
             check_postpone(session, &statement);
     }
     return true;
+}
+
+bool session_run_frame(Session *session, Frame *frame)
+{
+    const Frame *outer = session->frame;
+    session->frame = frame;
+    bool ok = run_statements(session, frame);
+    session->frame = outer;
+    return ok;
 }
 
 static bool run_startup(Session *session)
@@ -289,7 +306,8 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
                      handover->early_properties.items[i].value);
     registry_clear(handover->registry);
     session.planner = (Planner){{arena}, settings, NULL, registry_families(handover->registry)};
-    session.batch = (Batch){&session.planner.graph, &session.options, arena};
+    session.batch =
+        (Batch){&session.planner.graph, &session.options, arena, &session, keep_choose, keep_adopt};
     ExitCode code = EXIT_OK;
     if (!run_all(&session, script) || !note_missing_output(&session)) {
         report_problem(&session, "");
@@ -303,6 +321,7 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
         report_verdict(&session, script->name);
     if (!session.only_checks)
         notes_merge(arena, &session.batch.notes, &session.planner.notes);
+    keep_free(&session);
     batch_finish(&session.batch);
     buffer_free(&session.expanded);
     arena_free(arena);

@@ -18,6 +18,8 @@ enum {
     MOST_EXPANSIONS = 100000, /* of the same, in all */
 };
 
+typedef struct Loop Loop;
+
 /* A text whose statements are being run: a file, or one expansion of a body. */
 typedef struct Frame Frame;
 struct Frame {
@@ -26,6 +28,9 @@ struct Frame {
     const Frame *outer;
     size_t depth;
     bool has_quit;
+    bool is_body;       /* of a FOR, IF or WHILE */
+    size_t next_offset; /* of the text that is still to run */
+    const Loop *loop;   /* NULL unless the statement being run is one */
 };
 
 typedef struct {
@@ -47,6 +52,8 @@ typedef struct {
     LIST(Macro *) macros;
     Paths imported;
     LIST(Span) history;
+    Strings retired;           /* the inner aliases of macro calls that a loop has finished with */
+    size_t foreign_node_count; /* those that the hidden aliases may need */
 } Namespace;
 
 typedef struct {
@@ -62,6 +69,8 @@ typedef struct {
     Substituter substituter;
     const ParameterScope *parameters; /* at the end of the current file, for macros and scripts */
     const Source *unsubstituted;      /* the text of -e */
+    const Frame *frame;               /* the innermost that is running */
+    const Node *test;                 /* for the latest condition that was run */
     size_t expansion_count;
     bool dump_failed; /* which has been reported, and ends the run */
     bool has_printed;
@@ -115,6 +124,15 @@ MUST_USE bool call_script(Session *session, Frame *frame, const Statement *comma
 MUST_USE bool run_command(Session *session, Frame *frame, const Statement *command);
 MUST_USE bool register_file(Session *session, const Statement *statement);
 MUST_USE bool run_file_command(Session *session, const Frame *frame, const Statement *command);
+
+/* ---- control.c and keep.c ---- */
+
+/* FOR, IF and WHILE. */
+MUST_USE bool run_control(Session *session, Frame *frame, const Statement *statement);
+/* The session's part in each run; see Batch. */
+Nodes keep_choose(void *session, Arena *arena, const Nodes *outputs);
+void keep_adopt(void *session, Node *keep, Outcome outcome);
+void keep_free(Session *session);
 
 /* ---- check.c ---- */
 

@@ -2,7 +2,8 @@
 
 bool node_is_source(const Node *node)
 {
-    return node->kind == NODE_LOAD || (node->kind >= NODE_STREAM && node->kind <= NODE_BUFFER);
+    return node->kind == NODE_LOAD || node->kind == NODE_KEPT ||
+           (node->kind >= NODE_STREAM && node->kind <= NODE_BUFFER);
 }
 
 bool node_streams(Consumer consumer)

@@ -30,7 +30,7 @@ static Lineage lineage_of(const Node *node, const Lineage *known)
         return lineage_of_files(&node->files);
     bool shuffles = node->shuffled && node_is_source(node) && node->kind != NODE_STREAM &&
                     node->kind != NODE_BUFFER && !node->has_fixed_side;
-    Lineage lineage = {.is_recut = node->kind == NODE_BUFFER};
+    Lineage lineage = {.is_recut = node->kind == NODE_BUFFER || node->kind == NODE_KEPT};
     for (size_t i = 0; i < node->inputs.count; i++) {
         const Node *input = node->inputs.items[i].node;
         const Lineage *before = &known[input->index];

@@ -199,9 +199,14 @@ typedef enum {
     STATEMENT_IMPORT,   /* text */
     STATEMENT_REGISTER, /* text; after USING, function and the namespace as name */
     STATEMENT_COMMAND,  /* command, words */
+    STATEMENT_FOR,   /* results (its variables), body; words, or bounds, or relation for FIELDS */
+    STATEMENT_IF,    /* condition, which is NULL for a last ELSE; body, otherwise */
+    STATEMENT_WHILE, /* condition, body */
 } StatementKind;
 
-typedef struct {
+typedef struct Statement Statement;
+
+struct Statement {
     StatementKind kind;
     Span span;
     const char *name; /* what is assigned or defined; NULL after => */
@@ -215,5 +220,7 @@ typedef struct {
     LIST(Span) words; /* as written, with any quotes */
     Strings results;
     Span body;
-    Span whole; /* `span` is only its first token */
-} Statement;
+    AstExprs bounds;      /* the two ends of a range */
+    Statement *otherwise; /* what follows ELSE */
+    Span whole;           /* `span` is only its first token */
+};

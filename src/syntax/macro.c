@@ -11,12 +11,12 @@ static bool holds(const Strings *names, Str name)
     return false;
 }
 
-static const char *inner_alias(const MacroCall *call, Str name)
+const char *macro_call_alias(const MacroCall *call, Arena *arena, Str name)
 {
     if (holds(&call->shared, name) || str_is(name, "@"))
-        return str_to_c(call->arena, name);
-    return arena_printf(call->arena, "macro_%s_%.*s_%zu", call->macro->definition.name,
-                        STR_ARGS(name), call->number);
+        return str_to_c(arena, name);
+    return arena_printf(arena, "macro_%s_%.*s_%zu", call->macro->definition.name, STR_ARGS(name),
+                        call->number);
 }
 
 /* A name in an expression is an alias only if the body has assigned it. In a::b, each part may be
@@ -28,7 +28,7 @@ static const char *inner_name(const MacroCall *call, const char *name, bool foll
         end = strchrnul(part, ':');
         Str word = str_between(part, end);
         if (holds(&call->assigned, word) && (*end || !follows_dot))
-            word = str_of(inner_alias(call, word));
+            word = str_of(macro_call_alias(call, call->arena, word));
         buffer_printf(&renamed, "%.*s%s", STR_ARGS(word), *end ? "::" : "");
         if (!*end)
             return buffer_finish(&renamed, call->arena).data;
@@ -46,7 +46,8 @@ static void rename_relation(void *context, AstRelation *relation)
 {
     MacroCall *call = context;
     if (relation->kind == RELATION_ALIAS)
-        rename_at(call, relation->span, &relation->name, inner_alias(call, str_of(relation->name)));
+        rename_at(call, relation->span, &relation->name,
+                  macro_call_alias(call, call->arena, str_of(relation->name)));
     for (size_t i = 0; i < relation->select.tables.count; i++) {
         AstTable *table = &relation->select.tables.items[i];
         table->alias = table->alias ? inner_name(call, table->alias, false) : NULL;
@@ -69,7 +70,7 @@ static void rename_assigned(MacroCall *call, Span span, const char **alias)
 {
     if (!holds(&call->assigned, str_of(*alias)))
         LIST_ADD(call->arena, call->assigned, *alias);
-    rename_at(call, span, alias, inner_alias(call, str_of(*alias)));
+    rename_at(call, span, alias, macro_call_alias(call, call->arena, str_of(*alias)));
 }
 
 void macro_call_rename(MacroCall *call, Statement *statement)

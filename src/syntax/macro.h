@@ -32,5 +32,7 @@ MUST_USE bool macro_call_start(MacroCall *call, Macro *macro, MacroCall *outer,
                                const Script *script, const Statement *statement);
 /* Gives the aliases in a statement of the body the form macro_NAME_ALIAS_N. */
 void macro_call_rename(MacroCall *call, Statement *statement);
+/* What an alias that the body writes as `name` is called outside it. */
+const char *macro_call_alias(const MacroCall *call, Arena *arena, Str name);
 /* Fails if the body did not assign each result. */
 MUST_USE bool macro_call_finish(const MacroCall *call, Error *error);

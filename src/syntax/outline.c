@@ -92,6 +92,19 @@ static Token with_braced_name(Token token)
     return token;
 }
 
+bool control_at(Token first)
+{
+    if (!token_is(first, "for") && !token_is(first, "while") && !token_is(first, "else"))
+        return token_is(first, "if");
+    Token token = token_after(first);
+    if (!token_is(token, "("))
+        return !token_is(token, "=") && !token_is(token, ",");
+    /* The call of a macro with that name has no brace. */
+    while (token.kind != TOKEN_END && !token_is(token, ";") && !token_is(token, "{"))
+        token = with_braced_name(token_after(token));
+    return token_is(token, "{");
+}
+
 /* DUMP and DESCRIBE need no semicolon, so they end with their line. */
 static bool starts_statement(const Outline *outline, Token token)
 {
@@ -108,10 +121,14 @@ static Token next_in_statement(Outline *outline)
         outline->first = token;
         outline->taken = 0;
         outline->command = command_at(token);
-        outline->has_body = false;
+        outline->has_body = control_at(token);
+        outline->open_count = 0;
     }
     outline->has_body |= token_is(outline->first, "define") && token_is(token, "returns");
-    outline->taken = token_is(token, ";") || token_is(token, "}") ? 0 : outline->taken + 1;
+    outline->open_count += token_is(token, "(") - token_is(token, ")");
+    bool in_condition = outline->has_body && outline->open_count > 0;
+    outline->taken =
+        token_is(token, ";") || (token_is(token, "}") && !in_condition) ? 0 : outline->taken + 1;
     return token;
 }
 
@@ -135,7 +152,7 @@ Token outline_next(Outline *outline)
 
 bool outline_at_body(const Outline *outline, Token token)
 {
-    return outline->has_body && token_is(token, "{");
+    return outline->has_body && outline->open_count <= 0 && token_is(token, "{");
 }
 
 bool outline_body(Token open, Span *body, Error *error)

@@ -46,6 +46,9 @@ CommandKind command_at(Token first);
  * is a TOKEN_STRING if escapes count in it, and otherwise a TOKEN_WORD. */
 Token command_word_at(CommandKind command, const Source *source, size_t offset);
 
+/* Whether a statement's first token starts a FOR, IF, ELSE or WHILE. Only IF is reserved. */
+bool control_at(Token first);
+
 /* Walks the tokens of statements and the words of commands. Start with `text` set. */
 typedef struct {
     Span text;
@@ -54,6 +57,7 @@ typedef struct {
     size_t taken;        /* tokens of the current statement so far */
     CommandKind command; /* that the current statement is */
     bool has_body;       /* the statement's next `{` opens a body */
+    int open_count;      /* parentheses of the statement that are not closed yet */
 } Outline;
 
 /* `${name}` is one token. TOKEN_END at the end of the text. */

@@ -21,7 +21,7 @@ static Span span_within(const Source *source, Str part)
     return span_of(source, offset, offset + part.size);
 }
 
-static const ParameterScope *find(const ParameterScope *parameter, Str name)
+const ParameterScope *parameters_find(const ParameterScope *parameter, Str name)
 {
     while (parameter && !str_is(name, parameter->name))
         parameter = parameter->outer;
@@ -122,7 +122,7 @@ static bool substitute_at(Substitution *state, size_t offset, char quote)
     if (!name.size || (braces && *str_end(name) != '}'))
         return true;
     Span span = span_of(state->source, offset, offset + 1 + name.size + 2 * braces);
-    const ParameterScope *parameter = find(state->parameters, name);
+    const ParameterScope *parameter = parameters_find(state->parameters, name);
     if ((!parameter && !(parameter = fail_unknown(state, span, name))) ||
         !parameters_count_expansion(state->substituter, span,
                                     parameter->value.size + parameter->marks.count * sizeof(Mark)))
@@ -312,7 +312,7 @@ static bool apply_directive(Substitution *state, Token percent)
                             ? "the value of this %%%.*s has no closing quote"
                             : "%%%.*s takes a name and a value",
                         STR_ARGS(word));
-    if ((str_is_ignoring_case(word, "declare") || !find(state->parameters, name)) &&
+    if ((str_is_ignoring_case(word, "declare") || !parameters_find(state->parameters, name)) &&
         !define(state->substituter, &state->parameters, name, NULL,
                 span_within(state->source, value)))
         return false;

@@ -82,6 +82,9 @@ const ParameterScope *parameters_bind(Substituter *substituter, const ParameterS
 const ParameterScope *parameters_add(Arena *arena, const ParameterScope *outer, const char *name,
                                      Str value);
 
+/* NULL if it has no value. */
+const ParameterScope *parameters_find(const ParameterScope *parameter, Str name);
+
 /* The parameters that held where a body of the script was written. */
 const ParameterScope *script_parameters_at(const Script *script, Span body);
 /* Whether a parameter without a value stood in this part of the script. */

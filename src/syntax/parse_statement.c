@@ -78,9 +78,9 @@ static bool parse_results(Parser *parser, Statement *statement)
 
 /* "(" [ word { "," word } ] ")". A parameter is a name; an argument may also be a number, a
  * position, a string or a star. */
-static bool parse_macro_words(Parser *parser, Statement *statement)
+bool parse_macro_words(Parser *parser, Statement *statement)
 {
-    bool is_call = statement->kind == STATEMENT_CALL;
+    bool is_call = statement->kind != STATEMENT_MACRO;
     if (!parser_expect(parser, "("))
         return false;
     if (parser_take(parser, ")"))
@@ -102,7 +102,7 @@ static bool parse_macro_words(Parser *parser, Statement *statement)
 }
 
 /* "{" text "}", which is parsed when it is expanded. */
-static bool parse_body(Parser *parser, Span *body)
+bool parse_body(Parser *parser, Span *body)
 {
     Token open = parser->token;
     if (!parser_expect(parser, "{") || !outline_body(open, body, parser->error))
@@ -239,6 +239,8 @@ static bool parse_any(Parser *parser, Statement *statement)
 {
     if ((statement->command = command_at(parser->token)))
         return parse_command(parser, statement);
+    if (control_at(parser->token))
+        return parse_control(parser, statement);
     Token second = token_after(parser->token);
     if (at_call(parser->token) || token_is(second, ",") ||
         (token_is(second, "=") && at_call(token_after(second))))
@@ -285,10 +287,12 @@ void parser_recover(Parser *parser, const Statement *failed)
     if (!at.size && at.offset == parser->previous_end && at.offset > failed->whole.offset)
         return;
     parser_seek(parser, failed->whole.offset);
+    bool has_body = control_at(parser->token);
     for (int depth = 0; parser->token.kind != TOKEN_END;) {
         Token token = parser_advance(parser);
         depth += token_is(token, "{") - token_is(token, "}");
-        if (depth <= 0 && (token_is(token, ";") || token.kind == TOKEN_UNCLOSED))
+        bool ends_body = has_body && token_is(token, "}") && !parser_at(parser, "else");
+        if (depth <= 0 && (ends_body || token_is(token, ";") || token.kind == TOKEN_UNCLOSED))
             return;
     }
 }

@@ -86,6 +86,12 @@ AstRelation *parse_relation(Parser *parser);
 /* An alias, or an operator in parentheses. */
 AstRelation *parse_input(Parser *parser);
 
+/* The parameters of a macro, or else arguments, in parentheses. */
+MUST_USE bool parse_macro_words(Parser *parser, Statement *statement);
+MUST_USE bool parse_body(Parser *parser, Span *body);
+/* Where control_at() holds. */
+MUST_USE bool parse_control(Parser *parser, Statement *statement);
+
 /* After SELECT. */
 MUST_USE bool parse_select(Parser *parser, AstRelation *select);
 /* Within one: after the name of a function or method; `receiver` is NULL for a function. */

@@ -44,7 +44,8 @@ static void walk_relation(const Visitor *visitor, AstRelation *relation)
 void walk_statement(const Visitor *visitor, const Statement *statement)
 {
     walk_relation(visitor, statement->relation);
-    walk_expression(visitor, statement->condition, NULL);
+    for (const Statement *arm = statement; arm; arm = arm->otherwise)
+        walk_expression(visitor, arm->condition, NULL);
     for (size_t i = 0; i < statement->branches.count; i++)
         walk_expression(visitor, statement->branches.items[i].condition, NULL);
 }
