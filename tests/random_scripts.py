@@ -188,6 +188,12 @@ class Generator:
         ]
         return self.add(f"UNION {sides[0].name}, {sides[1].name}", sides[0].fields)
 
+    def cross(self):
+        first, second = self.two()
+        few = self.add(f"LIMIT (ORDER {second.name} BY *) 3", second.fields)
+        crossed = self.add(f"CROSS {first.name}, {few.name}", [])
+        return self.generate(crossed.name, [first.fields[0], few.fields[0]])
+
     def distinct(self):
         relation = self.pick(self.relations)
         return self.add(f"DISTINCT {relation.name}", relation.fields)
@@ -211,7 +217,7 @@ class Generator:
     def script(self):
         self.relations = [self.load(), self.load()]
         steps = [self.filter, self.filter, self.project, self.join, self.group, self.group]
-        steps += [self.union, self.distinct, self.order, self.scalar]
+        steps += [self.union, self.cross, self.distinct, self.order, self.scalar]
         for _ in range(self.random.randint(2, 6)):
             self.relations = [*self.relations[-2:], self.pick(steps)()]
         stored = self.relations[-self.pick([1, 1, 2, 3]) :]

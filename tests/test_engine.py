@@ -122,6 +122,13 @@ def test_what_is_past_a_limit_is_refused(trotter, item):
     assert "limit of" in trotter.error(f"DUMP (FOREACH (LOAD 'in' AS (n:int)) {item});")
 
 
+def test_the_longest_chain_runs_and_a_longer_one_is_refused(trotter):
+    trotter.write("in", "1\n")
+    load, step = "a = LOAD 'in' AS (n:int);", "a = FOREACH a GENERATE FLATTEN({n + 1}) AS n;\n"
+    assert trotter.lines(load + step * 5300 + "DUMP a;") == ["(5301)"]
+    assert "limit of 16000 steps" in trotter.error(load + step * 5400 + "DUMP a;")
+
+
 def test_damaged_scripts_never_crash(tmp_path):
     """Cuts and splices the scripts of the core cases."""
     areas = [

@@ -101,6 +101,14 @@ def test_ranks_of_a_key_larger_than_the_budget(stored, table):
     assert got == as_lines((min(i, 9) + 1, i, min(i, 9)) for i in range(COUNT))
 
 
+def test_groups_that_need_a_small_input(stored, table):
+    wanted = {row[3] for row in table[1][:500]}
+    got = stored("""small = DISTINCT (FOREACH (LIMIT t 500) GENERATE word);
+        g = FILTER (COGROUP t BY word, small BY word) BY NOT IsEmpty(small);
+        r = FOREACH g GENERATE FLATTEN(t);""")
+    assert got == as_lines(sorted((r for r in table[1] if r[3] in wanted), key=lambda row: row[3]))
+
+
 def test_first_rows_of_each_group(stored, table):
     groups = defaultdict(list)
     for row in sorted(table[1], key=lambda row: (row[1], row[3])):

@@ -103,7 +103,7 @@ Str decimal_text(Arena *arena, Decimal x)
     bool plain = x.scale >= 0 && exponent >= -6;
     if (decimal_sign(x) < 0)
         *to++ = '-';
-    size_t before = plain ? (size_t)MAX(exponent + 1, 0) : 1;
+    size_t before = plain ? MIN((size_t)MAX(exponent + 1, 0), digits.size) : digits.size > 0;
     to = before ? mempcpy(to, digits.data, before) : mempcpy(to, "0.00000", (size_t)(1 - exponent));
     if (before && before < digits.size)
         *to++ = '.';

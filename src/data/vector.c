@@ -1,5 +1,6 @@
 #include "data/vector.h"
 
+#include "base/simd.h"
 #include "data/map_text.h"
 
 size_t kind_width(Kind kind)
@@ -88,12 +89,23 @@ void vector_set_null(Vector *vector, size_t row)
         memset((char *)vector->data + row * width_of(vector), 0, width_of(vector));
 }
 
+/* A branch for each flag would mispredict, and so would one for each few. So sixty-four flags with
+ * few set are walked by their bits, and others without a branch. */
 size_t select_flagged(const uint8_t *flags, size_t count, uint32_t *rows)
 {
+    enum { FEW = 16 };
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        rows[kept] = (uint32_t)i;
-        kept += flags[i];
+    for (size_t start = 0; start < count; start += 64) {
+        uint64_t set = simd_match64((const char *)flags + start, 1) & low_bits(count - start);
+        if (__builtin_popcountll(set) <= FEW) {
+            for (; set; set &= set - 1)
+                rows[kept++] = (uint32_t)start + lowest_bit(set);
+            continue;
+        }
+        for (size_t i = start; i < MIN(count, start + 64); i++) {
+            rows[kept] = (uint32_t)i;
+            kept += flags[i];
+        }
     }
     return kept;
 }
@@ -130,8 +142,8 @@ static ALWAYS_INLINE void gather_rows(Vector *to, const Vector *from, const uint
     }
 }
 
-static Vector *take(Arena *arena, const Vector *vector, const uint32_t *rows, size_t count,
-                    bool with_nulls)
+FOR_EACH_VECTOR_WIDTH static Vector *take(Arena *arena, const Vector *vector, const uint32_t *rows,
+                                          size_t count, bool with_nulls)
 {
     if (!vector)
         return NULL;

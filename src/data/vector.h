@@ -88,7 +88,8 @@ static inline bool vector_has_nulls(const Vector *vector)
     return memchr(vector->valid, 0, vector->count);
 }
 
-/* Writes the numbers of the rows whose flag is 1, and returns how many there are. */
+/* Writes the numbers of the rows whose flag is 1, and returns how many there are. The
+ * flags must be padded. */
 size_t select_flagged(const uint8_t *flags, size_t count, uint32_t *rows);
 
 /* These pass a NULL vector through. */

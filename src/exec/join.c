@@ -5,6 +5,8 @@
 #include "data/nested.h"
 #include "exec/join_table.h"
 
+enum { MOST_DECODED_BYTES = 1 << 20 };
+
 typedef struct {
     Operator op;
     size_t held, streamed; /* the inputs */
@@ -13,7 +15,9 @@ typedef struct {
     size_t partition_count; /* 0 for none */
     JoinTable table;
     _Atomic uint8_t *matched; /* for each item, if the held side is kept */
-    Blocks waiting;           /* the streamed rows of the partition in the table */
+    Vector *decoded; /* the rows of a small table, in the order of its items; otherwise NULL */
+    Arena decoded_arena;
+    Blocks waiting; /* the streamed rows of the partition in the table */
 } Joiner;
 
 static const NodeInput *side(const Joiner *joiner, size_t input)
@@ -38,6 +42,8 @@ static void drop_table(Joiner *joiner)
 {
     memory_free(&joiner->op.run->budget, (void *)joiner->matched, joiner->table.index.count);
     joiner->matched = NULL;
+    joiner->decoded = NULL;
+    arena_free(&joiner->decoded_arena);
     join_table_free(joiner->op.run, &joiner->table);
 }
 
@@ -49,6 +55,21 @@ static void release_joiner(Operator *op)
     row_store_free(joiner->stores[1]);
 }
 
+/* The held rows for some items of the table, or with NULL, for all. */
+static Vector *read_items(const Joiner *joiner, Arena *arena, const size_t *items, size_t count)
+{
+    if (joiner->decoded) {
+        uint32_t *rows = NEW_ARRAY(arena, uint32_t, count);
+        for (size_t i = 0; i < count; i++)
+            rows[i] = (uint32_t)items[i];
+        return vector_take(arena, joiner->decoded, rows, count);
+    }
+    const char **records = NEW_ARRAY(arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        records[i] = joiner->table.index.items[items ? items[i] : i].ref;
+    return records_read(arena, joiner->layouts[joiner->held], records, count);
+}
+
 static bool load_table(Joiner *joiner, Arena *arena, size_t partition)
 {
     Blocks blocks = row_store_blocks(joiner->stores[joiner->held], partition, arena);
@@ -56,6 +77,8 @@ static bool load_table(Joiner *joiner, Arena *arena, size_t partition)
         return false;
     if (side(joiner, joiner->held)->kept)
         joiner->matched = memory_allocate_zeros(&joiner->op.run->budget, blocks.row_count);
+    if (blocks.size <= MOST_DECODED_BYTES)
+        joiner->decoded = read_items(joiner, &joiner->decoded_arena, NULL, blocks.row_count);
     return true;
 }
 
@@ -90,9 +113,9 @@ static bool end_side(Operator *op, Worker *worker, size_t input)
 /* Pairs of rows on their way out. */
 typedef struct {
     Vector *streamed;
-    uint32_t *rows;       /* of `streamed`, for each pair */
-    const char **records; /* for the pairs that have a partner */
-    uint32_t *partnered;  /* which those are */
+    uint32_t *rows;      /* of `streamed`, for each pair */
+    size_t *items;       /* of the table, for the pairs that have a partner */
+    uint32_t *partnered; /* which those are */
     size_t count, record_count, bytes;
 } Pairs;
 
@@ -102,14 +125,34 @@ static void emit_pairs(Joiner *joiner, Worker *worker, Pairs *pairs)
     ArenaMark mark = arena_mark(arena);
     Vector *sides[2];
     sides[joiner->streamed] = vector_take(arena, pairs->streamed, pairs->rows, pairs->count);
-    sides[joiner->held] =
-        records_read(arena, joiner->layouts[joiner->held], pairs->records, pairs->record_count);
+    sides[joiner->held] = read_items(joiner, arena, pairs->items, pairs->record_count);
     if (pairs->record_count < pairs->count)
         sides[joiner->held] =
             vector_spread(arena, sides[joiner->held], pairs->partnered, pairs->count);
     operator_emit(&joiner->op, worker, vector_tuple(arena, sides, 2, pairs->count));
     arena_rewind(arena, mark);
     pairs->count = pairs->record_count = pairs->bytes = 0;
+}
+
+/* CROSS, which has no keys to compare. */
+static void pair_with_all(Joiner *joiner, Worker *worker, Pairs *pairs)
+{
+    size_t most = joiner->op.run->settings->batch_rows, item_count = joiner->table.index.count;
+    for (uint32_t row = 0; row < pairs->streamed->count && joiner->op.wanted; row++) {
+        for (size_t done = 0, taken; done < item_count; done += taken) {
+            taken = MIN(item_count - done, most - pairs->count);
+            uint32_t *restrict rows = pairs->rows + pairs->count;
+            size_t *restrict items = pairs->items + pairs->count;
+            for (size_t i = 0; i < taken; i++) {
+                rows[i] = row;
+                items[i] = done + i;
+            }
+            pairs->record_count = pairs->count += taken;
+            if (pairs->count == most)
+                emit_pairs(joiner, worker, pairs);
+        }
+    }
+    emit_pairs(joiner, worker, pairs);
 }
 
 static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys)
@@ -124,8 +167,12 @@ static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys)
     size_t *firsts = NEW_ARRAY(arena, size_t, rows->count);
     join_table_probe(&joiner->table, hashes, rows->count, firsts);
     bool is_kept = side(joiner, joiner->streamed)->kept;
-    Pairs pairs = {rows, NEW_ARRAY(arena, uint32_t, most), NEW_ARRAY(arena, const char *, most),
+    Pairs pairs = {rows, NEW_ARRAY(arena, uint32_t, most), NEW_ARRAY(arena, size_t, most),
                    NEW_ARRAY(arena, uint32_t, most)};
+    if (joiner->decoded && !side(joiner, 0)->keys->arg_count && !is_kept && !joiner->matched) {
+        pair_with_all(joiner, worker, &pairs);
+        return;
+    }
     for (uint32_t row = 0; row < rows->count; row++) {
         bool found = false;
         for (size_t i = firsts[row]; i < item_count && items[i].word == hashes[row]; i++) {
@@ -136,7 +183,7 @@ static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys)
             found = true;
             if (joiner->matched && !atomic_load_explicit(&joiner->matched[i], memory_order_relaxed))
                 atomic_store_explicit(&joiner->matched[i], 1, memory_order_relaxed);
-            pairs.records[pairs.record_count] = items[i].ref;
+            pairs.items[pairs.record_count] = i;
             pairs.partnered[pairs.record_count++] = (uint32_t)pairs.count;
             pairs.rows[pairs.count++] = row;
             if (pairs.count < most && (pairs.bytes += record_size(items[i].ref)) < most_bytes)
@@ -191,12 +238,12 @@ static bool emit_unmatched(void *state, Worker *worker, size_t piece)
     Joiner *joiner = state;
     Arena *arena = &worker->arena;
     size_t most = joiner->op.run->settings->batch_rows, count = 0;
-    const char **records = NEW_ARRAY(arena, const char *, most);
+    size_t *items = NEW_ARRAY(arena, size_t, most);
     for (size_t i = piece * most; i < MIN(joiner->table.index.count, (piece + 1) * most); i++)
         if (!joiner->matched[i])
-            __builtin_prefetch(records[count++] = joiner->table.index.items[i].ref);
+            items[count++] = i;
     Vector *sides[2];
-    sides[joiner->held] = records_read(arena, joiner->layouts[joiner->held], records, count);
+    sides[joiner->held] = read_items(joiner, arena, items, count);
     sides[joiner->streamed] =
         vector_nulls(arena, side(joiner, joiner->streamed)->node->type, count);
     operator_emit(&joiner->op, worker, vector_tuple(arena, sides, 2, count));

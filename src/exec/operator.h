@@ -113,6 +113,6 @@ Key *evaluate_keys(Worker *worker, const NodeInput *input, Vector *rows, Vector 
 Key *evaluate_order(Worker *worker, Ordering order, Vector *rows);
 
 extern const OperatorClass scan_operator, project_operator, filter_operator, unnest_operator,
-    union_operator, limit_operator, top_operator, join_operator, group_operator, aggregate_operator,
-    sort_operator, buffer_operator, scalar_operator, store_operator, stream_operator, keep_operator,
-    kept_operator;
+    union_operator, limit_operator, top_operator, sieve_operator, join_operator, group_operator,
+    aggregate_operator, sort_operator, buffer_operator, scalar_operator, store_operator,
+    stream_operator, keep_operator, kept_operator;

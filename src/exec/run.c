@@ -4,14 +4,23 @@
 #include "expr/evaluate.h"
 
 static const OperatorClass *const classes[] = {
-    [NODE_LOAD] = &scan_operator,     [NODE_PROJECT] = &project_operator,
-    [NODE_FILTER] = &filter_operator, [NODE_UNNEST] = &unnest_operator,
-    [NODE_UNION] = &union_operator,   [NODE_LIMIT] = &limit_operator,
-    [NODE_TOP] = &top_operator,       [NODE_JOIN] = &join_operator,
-    [NODE_GROUP] = &group_operator,   [NODE_AGGREGATE] = &aggregate_operator,
-    [NODE_SORT] = &sort_operator,     [NODE_BUFFER] = &buffer_operator,
-    [NODE_SCALAR] = &scalar_operator, [NODE_STORE] = &store_operator,
-    [NODE_STREAM] = &stream_operator, [NODE_KEEP] = &keep_operator,
+    [NODE_LOAD] = &scan_operator,
+    [NODE_PROJECT] = &project_operator,
+    [NODE_FILTER] = &filter_operator,
+    [NODE_UNNEST] = &unnest_operator,
+    [NODE_UNION] = &union_operator,
+    [NODE_LIMIT] = &limit_operator,
+    [NODE_TOP] = &top_operator,
+    [NODE_SIEVE] = &sieve_operator,
+    [NODE_JOIN] = &join_operator,
+    [NODE_GROUP] = &group_operator,
+    [NODE_AGGREGATE] = &aggregate_operator,
+    [NODE_SORT] = &sort_operator,
+    [NODE_BUFFER] = &buffer_operator,
+    [NODE_SCALAR] = &scalar_operator,
+    [NODE_STORE] = &store_operator,
+    [NODE_STREAM] = &stream_operator,
+    [NODE_KEEP] = &keep_operator,
     [NODE_KEPT] = &kept_operator,
 };
 

@@ -81,15 +81,13 @@ static Vector *evaluate_junction(Frame *frame, const Expr *expr)
     return out;
 }
 
-static size_t select_where(const Vector *test, uint8_t wanted, uint32_t *rows)
+static size_t select_where(Arena *arena, const Vector *test, uint8_t wanted, uint32_t *rows)
 {
     const uint8_t *valid = test->valid, *value = test->booleans;
-    size_t kept = 0;
-    for (size_t i = 0, count = test->count; i < count; i++) {
-        rows[kept] = (uint32_t)i;
-        kept += valid[i] & (value[i] == wanted);
-    }
-    return kept;
+    uint8_t *restrict flags = NEW_ARRAY(arena, uint8_t, test->count);
+    for (size_t i = 0, count = test->count; i < count; i++)
+        flags[i] = valid[i] & (value[i] == wanted);
+    return select_flagged(flags, test->count, rows);
 }
 
 static Vector *evaluate_choice(Frame *frame, const Expr *expr)
@@ -108,7 +106,7 @@ static Vector *evaluate_choice(Frame *frame, const Expr *expr)
         memset(NEW_ARRAY(arena, uint32_t, frame->count), 0xff, frame->count * sizeof *sources);
     size_t branch_count = 0;
     for (uint8_t side = 0; side < 2; side++) {
-        size_t count = select_where(test, !side, rows);
+        size_t count = select_where(arena, test, !side, rows);
         if (count &&
             !evaluate_on(frame, expr->args[1 + side], rows, count, &branches[branch_count++]))
             return NULL;
@@ -249,7 +247,7 @@ bool expr_select(Context *context, const Expr *condition, Vector *rows, uint32_t
     if (!expr_evaluate(context, condition, rows, &test))
         return false;
     *selected = NEW_ARRAY(context->arena, uint32_t, rows->count);
-    *count = select_where(test, true, *selected);
+    *count = select_where(context->arena, test, true, *selected);
     return true;
 }
 

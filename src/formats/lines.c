@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, FIRST_OVERRUN = 4096 };
+enum { CACHE_LINE = 64, FIRST_OVERRUN = 4096, LEAST_SHARED_BYTES = 16 << 10, FEWEST_PIECES = 16 };
 
 typedef struct {
     Buffer buffer;
@@ -56,6 +56,12 @@ Lines *lines_open(Arena *arena, const InputFiles *files, const char *encoding,
     *lines = (Lines){*files, encoding, settings->piece_bytes,
                      NEW_ZEROS(arena, Reader, settings->threads), settings->threads};
     arena_defer(arena, close_lines, lines);
+    /* A small input may still be much work, as before a CROSS or a function, so it too is shared.
+     */
+    uint64_t total = 0;
+    for (size_t i = 0; i < files->count; i++)
+        total += files->items[i].regular ? files->items[i].size : UINT32_MAX;
+    lines->piece_bytes = MIN(lines->piece_bytes, MAX(LEAST_SHARED_BYTES, total / FEWEST_PIECES));
     *piece_count = 0;
     for (size_t i = 0; i < files->count; i++) {
         const InputFile *file = &files->items[i];

@@ -36,6 +36,11 @@ static bool count_finish(Call *call, void *const *states, Vector *out)
 
 const Aggregate counting = {sizeof(int64_t), count_update, NULL, count_merge, count_finish};
 
+bool function_is_empty(const Function *function)
+{
+    return function->aggregate == &counting && strcmp(function->name, "IsEmpty") == 0;
+}
+
 /* ---- Whole numbers: kept wide, so that only the total can overflow ---- */
 
 typedef struct {

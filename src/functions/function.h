@@ -125,6 +125,9 @@ MUST_USE bool function_resolve(const Function *const *families, const char *name
 /* Reads the signature as the binder would. */
 MUST_USE bool function_check_signature(Arena *arena, const Function *function, Error *error);
 
+/* Whether it is the builtin IsEmpty of a bag. */
+bool function_is_empty(const Function *function);
+
 /* The result of a call, before its kernel has run. */
 Vector *call_result(const Call *call);
 /* For an aggregate's `save`, whether it has its own or not. */

@@ -13,6 +13,7 @@ const Rule optimizer_rules[] = {
     {"FlattenGroups", " ", rule_flatten_groups},
     {"TopRows", " LimitOptimizer NestedLimitOptimizer ", rule_top_rows},
     {"Combine", " ", rule_combine},
+    {"SieveGroups", " ", rule_sieve_groups},
     {"JoinSide", " ", rule_join_side},
     {"Prune", " ColumnMapKeyPrune AddForEach ", rule_prune},
     {"SkipOrdering", " ", rule_skip_ordering},
@@ -66,9 +67,7 @@ Node *node_prerequisite(const Node *node, size_t turn)
     if (turn < node->scalars.count)
         return node->scalars.items[turn];
     turn -= node->scalars.count;
-    return turn < node->inputs.count
-               ? node->inputs.items[node->kind == NODE_JOIN ? turn ^ node->build_input : turn].node
-               : NULL;
+    return turn < node->inputs.count ? node->inputs.items[turn ^ node->build_input].node : NULL;
 }
 
 typedef struct {

@@ -38,6 +38,8 @@ void run_plan_link(RunPlan *plan);
 /* Puts `between`, whose input is that of the consumer, in front of the consumer. */
 void run_plan_insert(RunPlan *plan, Consumer consumer, Node *between);
 
+/* For each node, by its index. */
+const double *guess_rows(RunPlan *plan);
 /* False if equal keys can still be told apart, as 1.5 from 1.50. */
 bool keys_have_one_spelling(const Expr *keys);
 
@@ -49,6 +51,7 @@ void rule_merge_projections(RunPlan *plan);
 void rule_flatten_groups(RunPlan *plan);
 void rule_top_rows(RunPlan *plan);
 void rule_combine(RunPlan *plan);
+void rule_sieve_groups(RunPlan *plan);
 void rule_join_side(RunPlan *plan);
 void rule_prune(RunPlan *plan);
 void rule_skip_ordering(RunPlan *plan);

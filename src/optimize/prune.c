@@ -24,6 +24,7 @@ static const Demand *passed_on(Arena *arena, const Node *node, size_t input)
     case NODE_UNNEST:
         return demand_before_unnest(arena, node->demand, node->field,
                                     node_input(node)->type->fields[node->field].type);
+    case NODE_SIEVE: return input == node->build_input ? NULL : node->demand;
     case NODE_JOIN: return demand_field(node->demand, input);
     case NODE_GROUP: return demand_field(node->demand, 1 + input);
     case NODE_STREAM:

@@ -4,6 +4,8 @@
  * and ORDER, behind the terms before it. Nothing moves across what is volatile. */
 #include "optimize/optimize.h"
 
+enum { MOST_TERMS_MOVED = 32 };
+
 /* Whether the term reads field `index` of the row, or any other. */
 typedef struct {
     bool this_one, others;
@@ -134,7 +136,10 @@ static void push_through(Pushing *pushing, Node *node)
     Graph *graph = &pushing->plan->graph;
     const Exprs *terms = &pushing->waiting[node->index];
     if (node->kind == NODE_FILTER && !(node->expr->flags & EXPR_VOLATILE)) {
-        dissolve_filter(pushing, node, terms);
+        /* Each step rewrites all terms, so a very long chain of filters moves in parts. */
+        bool is_crowded = terms->count > MOST_TERMS_MOVED;
+        add_filter(pushing, node->consumers.items[0], is_crowded ? terms : &(Exprs){0});
+        dissolve_filter(pushing, node, is_crowded ? &(Exprs){0} : terms);
         return;
     }
     if (!terms->count)

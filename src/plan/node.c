@@ -3,6 +3,7 @@
 void node_add_input(Graph *graph, Node *node, NodeInput input)
 {
     LIST_ADD(graph->arena, node->inputs, input);
+    node->depth = MAX(node->depth, input.node->depth + 1);
 }
 
 Node *node_new(Graph *graph, NodeKind kind, Span span, const Type *type, Node *input)

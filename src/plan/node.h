@@ -18,6 +18,7 @@ typedef enum {
     NODE_LIMIT,  /* to `expr`, a long */
     NODE_TOP,    /* drops some of the rows that cannot be among the first `limit` of their key's, by
                     `order` */
+    NODE_SIEVE,  /* drops most rows of input 0 whose key input 1 lacks, which has about `limit` */
     NODE_STREAM, /* through `command`, whose output is read with `format` */
     NODE_JOIN,   /* (left row, right row); without keys, every pair */
     NODE_GROUP,  /* (key, a bag for each input) */
@@ -78,7 +79,7 @@ struct Node {
     Numbering numbering;
     bool compound_key; /* the key is a tuple of its parts, and not its one part */
     LIST(Aggregation) aggregations;
-    size_t build_input;  /* the side of a join that is held in a table */
+    size_t build_input;  /* the side of a join or sieve that is held; otherwise 0 */
     bool has_fixed_side; /* the script chose it */
     const Format *format;
     FormatSetup setup;
@@ -89,6 +90,7 @@ struct Node {
 
     bool shuffled;   /* Pig would have these rows in a reducer */
     size_t parallel; /* in this many; 0 for the default */
+    size_t depth;    /* the longest chain of nodes that ends here */
     Node *as_scalar; /* its NODE_SCALAR, if there is one */
     bool has_run;    /* for a condition or in a loop, and was not kept */
 

@@ -183,8 +183,15 @@ static Node *plan_operator(Operands *operands)
 }
 
 /* `node` itself, or if it is NULL, one that keeps the error for later. */
-static Node *or_invalid(Planner *planner, Node *node, const Error *error)
+static Node *or_invalid(Planner *planner, Node *node, Error *error)
 {
+    if (node && node->depth > MOST_CHAINED_NODES) {
+        error_at(error, node->span,
+                 "this relation is the end of a chain of more than the limit of %d steps",
+                 MOST_CHAINED_NODES);
+        error_hint(error, "STORE a relation on the way, and LOAD it again.");
+        node = NULL;
+    }
     if (!node) {
         node = node_new(&planner->graph, NODE_INVALID, error->span, NULL, NULL);
         node->error = CLONE(planner->graph.arena, error);

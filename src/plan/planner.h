@@ -6,7 +6,10 @@
 
 #include "plan/node.h"
 
-enum { MOST_PARALLEL = 99999 /* part names have five digits */ };
+enum {
+    MOST_PARALLEL = 99999,      /* part names have five digits */
+    MOST_CHAINED_NODES = 16000, /* a batch goes through a chain on one thread's stack */
+};
 
 typedef struct {
     const char *name;

@@ -6,10 +6,15 @@ bool node_is_source(const Node *node)
            (node->kind >= NODE_STREAM && node->kind <= NODE_BUFFER);
 }
 
+static bool holds_one_side(const Node *node)
+{
+    return node->kind == NODE_JOIN || node->kind == NODE_SIEVE;
+}
+
 bool node_streams(Consumer consumer)
 {
     const Node *node = consumer.node;
-    return node->kind == NODE_JOIN ? consumer.input != node->build_input : node->kind < NODE_JOIN;
+    return holds_one_side(node) ? consumer.input != node->build_input : node->kind < NODE_JOIN;
 }
 
 typedef struct {
@@ -40,7 +45,7 @@ static bool is_blocked(const Staging *staging, Consumer consumer)
     for (size_t i = 0; i < node->scalars.count; i++)
         if (!staging->ended[node->scalars.items[i]->id])
             return true;
-    return node->kind == NODE_JOIN && node_streams(consumer) &&
+    return holds_one_side(node) && node_streams(consumer) &&
            !staging->ended[node->inputs.items[node->build_input].node->id];
 }
 
