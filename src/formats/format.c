@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
-static const Format *const formats[] = {&pig_storage, &text_loader, &pig_dump};
+static const Format *const formats[] = {&pig_storage, &text_loader,  &pig_dump,
+                                        &json_loader, &json_storage, &elephant_bird_json};
 
 const Format *format_find(const char *name, Error *error)
 {

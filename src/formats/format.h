@@ -74,6 +74,7 @@ typedef struct {
 } Format;
 
 extern const Format pig_storage, text_loader, pig_dump;
+extern const Format json_loader, json_storage, elephant_bird_json;
 /* Loads one row of nulls, from no file. */
 extern const Format one_row;
 

@@ -1,5 +1,6 @@
 #include "formats/pig_schema.h"
 
+#include "formats/json_string.h"
 #include "io/file.h"
 
 #include <yajl/yajl_tree.h>
@@ -164,6 +165,23 @@ bool pig_schema_apply(FormatSetup *setup, const Type *stored)
     return true;
 }
 
+const Type *schema_of_tagged_values(Arena *arena, const Type *declared)
+{
+    if (!declared || !kind_is_complex(declared->kind))
+        return !declared                      ? type_of(KIND_OPEN_TUPLE)
+               : declared->kind == KIND_BYTES ? type_of(KIND_ANY)
+                                              : declared;
+    Type type = *declared;
+    Field *fields = NEW_ARRAY(arena, Field, type.field_count);
+    for (size_t i = 0; i < type.field_count; i++)
+        fields[i] =
+            (Field){type.fields[i].name, schema_of_tagged_values(arena, type.fields[i].type)};
+    type.fields = fields;
+    if (type.element)
+        type.element = schema_of_tagged_values(arena, type.element);
+    return CLONE(arena, &type);
+}
+
 /* ---- Writing ---- */
 
 static void write_fields(const Field *fields, size_t count, Buffer *out);
@@ -179,18 +197,6 @@ static void write_inner_schema(const Type *type, Buffer *out)
         buffer_add_text(out, "null");
 }
 
-static void write_name(const char *name, Buffer *out)
-{
-    buffer_add_byte(out, '"');
-    for (; *name; name++) {
-        if (*name == '"' || *name == '\\' || (uint8_t)*name < ' ')
-            buffer_printf(out, "\\u%04x", *name);
-        else
-            buffer_add_byte(out, *name);
-    }
-    buffer_add_byte(out, '"');
-}
-
 static void write_fields(const Field *fields, size_t count, Buffer *out)
 {
     buffer_add_text(out, "{\"fields\":[");
@@ -198,7 +204,7 @@ static void write_fields(const Field *fields, size_t count, Buffer *out)
         Kind kind = fields[i].type->kind;
         buffer_add_text(out, i ? ",{\"name\":" : "{\"name\":");
         if (fields[i].name)
-            write_name(fields[i].name, out);
+            json_write_string(str_of(fields[i].name), out);
         else
             buffer_add_text(out, "null");
         buffer_printf(out,

@@ -17,3 +17,7 @@ MUST_USE bool pig_schema_apply(FormatSetup *setup, const Type *stored);
 
 /* Writes `.pig_schema` and `.pig_header`, unless the rows have no schema. */
 MUST_USE bool pig_schema_write(const Type *schema, char delimiter, Draft *draft, Error *error);
+
+/* The schema of a LOAD whose values carry their own types: that of AS, which may be NULL, with each
+ * bytearray in it free to hold any value. */
+const Type *schema_of_tagged_values(Arena *arena, const Type *declared);
