@@ -20,6 +20,7 @@ class Trotter:
     def __init__(self, folder, command=COMMAND):
         self.folder = folder
         self.command = command
+        self.name = "script.pig"  # whose ending tells the language
 
     def write(self, name, content):
         path = self.folder / name
@@ -28,9 +29,9 @@ class Trotter:
         return path
 
     def run(self, script, *flags, env=None, **options):
-        self.write("script.pig", script)
+        self.write(self.name, script)
         return subprocess.run(
-            [self.command, *flags, "script.pig"],
+            [self.command, *flags, self.name],
             cwd=self.folder,
             env={**os.environ, "TZ": "UTC", **(env or {})},
             encoding="utf-8",

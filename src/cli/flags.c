@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 
+#include "cli/driver.h"
 #include "data/number_parse.h"
 #include "optimize/optimize.h"
 
@@ -32,6 +33,19 @@ static bool set_parameter(Command *command, const char *value, Error *error)
     LIST_ADD(command->arena, command->options.assignments, value);
     return true;
 }
+static bool add_binding(Command *command, const char *value, Error *error)
+{
+    LIST_ADD(command->arena, command->options.bindings, value);
+    return strchr(value, '=') || error_set(error, "-bind must be followed by NAME=VALUE");
+}
+static bool set_outputs(Command *command, const char *value, Error *error)
+{
+    return (command->options.outputs_path = value);
+}
+static bool set_variable_names(Command *command, const char *value, Error *error)
+{
+    return command->wants_variable_names = true;
+}
 static bool add_parameter_file(Command *command, const char *value, Error *error)
 {
     LIST_ADD(command->arena, command->options.parameter_files, value);
@@ -49,6 +63,10 @@ static bool set_check(Command *command, const char *value, Error *error)
 static bool set_dry_run(Command *command, const char *value, Error *error)
 {
     return (command->options.goal = GOAL_EXPAND);
+}
+static bool set_inspect(Command *command, const char *value, Error *error)
+{
+    return (command->options.goal = GOAL_INSPECT);
 }
 static bool ignore(Command *command, const char *value, Error *error) { return true; }
 static bool set_threads(Command *command, const char *value, Error *error)
@@ -98,6 +116,8 @@ static bool set_functions(Command *command, const char *value, Error *error)
 
 static bool add_script(Command *command, const char *value, Error *error)
 {
+    if (!command->scripts.count && !command->driver)
+        command->driver = driver_for_file(value);
     LIST_ADD(command->arena, command->scripts, value);
     return true;
 }
@@ -131,9 +151,12 @@ static bool set_mode(Command *command, const char *value, Error *error)
     return error_hint(error, "-x local, the default, runs on all processors of this machine.");
 }
 
-static bool refuse_embedded(Command *command, const char *value, Error *error)
+static bool set_embedded(Command *command, const char *value, Error *error)
 {
-    return error_set(error, "programs that embed Pig Latin are not supported yet");
+    command->driver = DRIVER_PYTHON;
+    return str_is_ignoring_case(str_of(value), "jython") ||
+           str_is_ignoring_case(str_of(value), "python") ||
+           error_set(error, "-embedded takes jython or python, not %s", value);
 }
 
 static const Flag flags[] = {
@@ -146,6 +169,7 @@ static const Flag flags[] = {
     {"propertyFile", "P", "FILE", add_property_file, "the same for each line of a file"},
     {"check", "c", NULL, set_check, "run nothing, and list all that each script lacks"},
     {"dryrun", "r", NULL, set_dry_run, "run nothing, and write SCRIPT.substituted and .expanded"},
+    {"inspect", NULL, NULL, set_inspect, "run nothing, but answer the script's DESCRIBEs"},
     {"exectype", "x", "MODE", set_mode,
      "local (the default); tez_local and spark_local are the same"},
     {"strict", NULL, NULL, set_strict, "stop at any value that would be dropped or changed"},
@@ -158,10 +182,14 @@ static const Flag flags[] = {
     {"optimizer_off", "t", "RULE", set_rule, "turn off a rule of the optimizer, or All"},
     {"batch_rows", NULL, "N", set_batch, "rows in a batch (default: 2048)"},
     {"piece_bytes", NULL, "SIZE", set_piece, "input that a thread takes at a time (default: 256k)"},
+    {"embedded", "g", "jython", set_embedded, "the script is a Python driver, whatever its name"},
+    {"variable_names", NULL, NULL, set_variable_names,
+     "name a Piglet program's relations after its variables"},
+    {"bind", NULL, "NAME=VALUE", add_binding, "as -param, but take the value as it stands"},
+    {"outputs", NULL, "FILE", set_outputs, "list there what each STORE wrote, for a driver"},
     {"functions", NULL, NULL, set_functions, "print the reference of all functions"},
     {"version", "i", NULL, set_version, "print the version"},
     {"help", "h", NULL, set_help, "print this"},
-    {"embedded", "g", "ENGINE", refuse_embedded},
     {"no_multiquery", "M", NULL, ignore},
     {"no_fetch", "N", NULL, ignore},
     {"brief", "b", NULL, ignore},
@@ -188,6 +216,18 @@ static const Flag *find_flag(Arena *arena, Str name, Error *error)
     return NULL;
 }
 
+static bool apply_flag(Command *command, const Flag *flag, const char *value, Error *error)
+{
+    if (flag->apply != add_script && flag->apply != set_embedded && flag->apply != set_check &&
+        flag->apply != set_dry_run) {
+        LIST_ADD(command->arena, command->engine_flags,
+                 arena_printf(command->arena, "-%s", flag->name));
+        if (flag->value_name)
+            LIST_ADD(command->arena, command->engine_flags, value);
+    }
+    return flag->apply(command, value, error);
+}
+
 /* A value follows its flag as the next word, after `=`, or for -D at once. */
 static bool take_flag(Command *command, char *const **next, char *const *end, Error *error)
 {
@@ -199,10 +239,10 @@ static bool take_flag(Command *command, char *const **next, char *const *end, Er
     if (*rest && !flag->value_name)
         return error_set(error, "-%s takes no value", flag->name);
     if (*rest || !flag->value_name)
-        return flag->apply(command, rest + (*rest == '='), error);
+        return apply_flag(command, flag, rest + (*rest == '='), error);
     if (*next == end)
         return error_set(error, "-%s must be followed by %s", flag->name, flag->value_name);
-    return flag->apply(command, *(*next)++, error);
+    return apply_flag(command, flag, *(*next)++, error);
 }
 
 bool flags_parse(Command *command, int count, char *const *arguments, Error *error)
@@ -211,6 +251,8 @@ bool flags_parse(Command *command, int count, char *const *arguments, Error *err
     for (char *const *next = arguments + 1, *const *end = arguments + count; next < end && ok;) {
         if (command->text)
             ok = add_text(command, *next++, error);
+        else if (command->driver == DRIVER_PYTHON && command->scripts.count)
+            ok = add_script(command, *next++, error); /* an argument of the driver */
         else if (**next == '-' && (*next)[1])
             ok = take_flag(command, &next, end, error);
         else
@@ -224,6 +266,8 @@ void flags_help(Buffer *out)
     enum { HELP_COLUMN = 28 };
     buffer_add_text(out, "Runs a Pig Latin script, and takes the place of the pig command.\n\n"
                          "usage: trotter [flags] SCRIPT\n"
+                         "       trotter [flags] PIGLET.rb\n"
+                         "       trotter [flags] DRIVER.py ARGUMENT...\n"
                          "       trotter [flags] -e TEXT...\n"
                          "       trotter [flags] -check SCRIPT...\n\n");
     for (const Flag *flag = flags; flag->help; flag++) {

@@ -3,6 +3,8 @@
 
 #include "session/session.h"
 
+typedef enum { DRIVER_NONE, DRIVER_PIGLET, DRIVER_PYTHON } Driver;
+
 typedef struct {
     Arena *arena;
     SessionOptions options;
@@ -11,6 +13,10 @@ typedef struct {
     Paths property_files;
     LIST(Property) properties; /* from -D */
     bool wants_help, wants_version, wants_functions;
+
+    Driver driver;      /* what the first script is, unless it is Pig Latin */
+    Paths engine_flags; /* those that a driver passes on */
+    bool wants_variable_names;
 } Command;
 
 MUST_USE bool flags_parse(Command *command, int count, char *const *arguments, Error *error);

@@ -1,3 +1,4 @@
+#include "cli/driver.h"
 #include "cli/flags.h"
 #include "cli/properties.h"
 #include "cli/signals.h"
@@ -71,6 +72,8 @@ static ExitCode run_scripts(Command *command, Error *error)
     if (command->text)
         return session_run(&command->options,
                            source_new(command->arena, "-e", str_of(command->text)));
+    if (command->driver && command->scripts.count)
+        return fail(error, driver_start(command, error));
     if (!command->scripts.count && command->options.goal != GOAL_RUN) {
         error_set(error, "-check and -dryrun need a script");
         return fail(error, EXIT_NO_SCRIPT);

@@ -69,7 +69,7 @@ struct Node {
     Span span;
     const Type *type;
     LIST(NodeInput) inputs;
-    const char *name; /* a scalar's alias */
+    const char *name; /* the alias that a scalar or a STORE reads */
     const Error *error;
 
     const Expr *expr;

@@ -321,6 +321,7 @@ Node *plan_output(Planner *planner, const Statement *statement, Error *error)
         return NULL;
     Node *store =
         node_new(&planner->graph, NODE_STORE, statement->span, input.node->type, input.node);
+    store->name = input.name;
     store->setup.schema = store->type;
     if (statement->kind == STATEMENT_DUMP)
         return prepare_format(planner, store,

@@ -2,7 +2,9 @@
 
 #include "io/file.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static bool paths_overlap(const char *a, const char *b)
 {
@@ -35,6 +37,16 @@ static bool same_error(const Error *a, const Error *b)
            strcmp(a->message, b->message) == 0;
 }
 
+static void list_output(Buffer *out, const Node *store, Outcome outcome)
+{
+    buffer_printf(out, "%s%c%s%c", store->name ? store->name : "", 0, store->setup.target, 0);
+    if (!outcome.error)
+        buffer_printf(out, "%zu", (size_t)outcome.row_count);
+    buffer_printf(out, "%c%s%c%zu%c", 0, store->format->name, 0, store->setup.option_count, 0);
+    for (size_t i = 0; i < store->setup.option_count; i++)
+        buffer_printf(out, "%s%c", store->setup.options[i], 0);
+}
+
 /* Returns how many failed. */
 static size_t run_outputs(Batch *batch, const Nodes *outputs)
 {
@@ -58,6 +70,8 @@ static size_t run_outputs(Batch *batch, const Nodes *outputs)
         if (error && format_writes_files(&outputs->items[i]->setup))
             fprintf(stderr, "Nothing was stored in '%s'.\n",
                     path_shown(outputs->items[i]->setup.target));
+        if (options->outputs_path && outputs->items[i]->setup.target)
+            list_output(&batch->outputs, outputs->items[i], result.outcomes[i]);
         failed += error != NULL;
         batch->reader_left |= result.outcomes[i].reader_left;
         if (outputs->items[i]->setup.target)
@@ -108,7 +122,17 @@ void batch_run(Batch *batch)
 
 bool batch_dump(Batch *batch, Node *dump) { return run_outputs(batch, &(Nodes){&dump, 1}) == 0; }
 
-void batch_finish(Batch *batch)
+static bool write_outputs(const char *path, Str outputs, Error *error)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file < 0)
+        return error_system(error, "cannot create '%s'", path);
+    bool ok = file_write(file, path, outputs, error);
+    close(file);
+    return ok;
+}
+
+bool batch_finish(Batch *batch)
 {
     Buffer text = {0};
     for (size_t i = 0; i < batch->notes.count; i++)
@@ -116,4 +140,11 @@ void batch_finish(Batch *batch)
     fwrite(buffer_str(&text).data, 1, text.size, stderr);
     buffer_free(&text);
     pool_free(batch->pool);
+    Error error;
+    const char *path = batch->options->outputs_path;
+    bool ok = !path || write_outputs(path, buffer_str(&batch->outputs), &error);
+    if (!ok)
+        session_report(&error);
+    buffer_free(&batch->outputs);
+    return ok;
 }

@@ -20,6 +20,7 @@ typedef struct {
     Notes notes;
     size_t stored_count, failed_count;
     bool reader_left;
+    Buffer outputs; /* see outputs_path */
 } Batch;
 
 /* Refuses a path that another pending STORE has, or that `exists` and is not to be replaced. */
@@ -28,5 +29,5 @@ MUST_USE bool batch_add(Batch *batch, Node *store, bool exists, Error *error);
 void batch_run(Batch *batch);
 /* Runs one DUMP, and reports its failure. */
 MUST_USE bool batch_dump(Batch *batch, Node *dump);
-/* Reports the notes of all runs, and frees the threads. */
-void batch_finish(Batch *batch);
+/* Reports the notes and outputs of all runs, and frees the threads. False if that failed. */
+MUST_USE bool batch_finish(Batch *batch);

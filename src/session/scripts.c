@@ -65,6 +65,9 @@ bool session_set_parameters(Session *session)
                                span_of(given, 0, given->text.size)))
             return session_fail(session, EXIT_IO);
     }
+    for (size_t i = 0; i < options->bindings.count; i++)
+        session->parameters = parameters_add_verbatim(&session->arena, session->parameters,
+                                                      options->bindings.items[i]);
     return true;
 }
 

@@ -33,7 +33,8 @@ bool session_must_stop(const Session *session)
 bool session_print(Session *session, Str text)
 {
     session->has_printed = true;
-    if (session->only_checks || file_write(STDOUT_FILENO, "standard output", text, &session->error))
+    if ((session->only_checks && session->options.goal != GOAL_INSPECT) ||
+        file_write(STDOUT_FILENO, "standard output", text, &session->error))
         return true;
     return (session->batch.reader_left = errno == EPIPE) || session_fail(session, EXIT_IO);
 }
@@ -322,7 +323,8 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
     if (!session.only_checks)
         notes_merge(arena, &session.batch.notes, &session.planner.notes);
     keep_free(&session);
-    batch_finish(&session.batch);
+    if (!batch_finish(&session.batch))
+        code = EXIT_IO;
     buffer_free(&session.expanded);
     arena_free(arena);
     return code;

@@ -22,15 +22,21 @@ typedef enum {
 
 typedef enum {
     GOAL_RUN,
-    GOAL_CHECK,  /* report all that keeps the script from running, apart from its files */
-    GOAL_EXPAND, /* write NAME.substituted, and NAME.expanded if it has macros */
+    GOAL_CHECK,   /* report all that keeps the script from running, apart from its files */
+    GOAL_EXPAND,  /* write NAME.substituted, and NAME.expanded if it has macros */
+    GOAL_INSPECT, /* run nothing, but print what DESCRIBE and its like do */
 } Goal;
 
 typedef struct {
     Goal goal;
     Settings settings;
     LIST(const char *) assignments; /* name=value, as given to -param */
+    LIST(const char *) bindings;    /* the same for values that are taken as they stand */
     Paths parameter_files;
+    /* If not NULL, a file that gets these for each STORE that ran, each ended by a zero byte: the
+     * alias, the path, the count of rows (empty on failure), the storer, the count of its options,
+     * and the options. */
+    const char *outputs_path;
     const char *startup_path; /* a script to run first; may be NULL */
     bool keeps_dollars;       /* no parameters are substituted in the script itself */
     unsigned rules_off;       /* see rules_named() */

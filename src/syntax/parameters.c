@@ -41,6 +41,18 @@ const ParameterScope *parameters_add(Arena *arena, const ParameterScope *outer, 
     return push(arena, (ParameterScope){outer, name, {str_to_c(arena, value), value.size}});
 }
 
+const ParameterScope *parameters_add_verbatim(Arena *arena, const ParameterScope *outer,
+                                              const char *assignment)
+{
+    const char *value = strchr(assignment, '=') + 1;
+    ParameterScope parameter = {outer, str_to_c(arena, str_between(assignment, value - 1)),
+                                str_of(value), .is_verbatim = true};
+    size_t word_size = strcspn(value, " \t\r\n;");
+    if (value[word_size])
+        LIST_ADD(arena, parameter.marks, (Mark){MARK_SPACE, word_size, parameter.name});
+    return push(arena, parameter);
+}
+
 bool parameters_count_expansion(Substituter *substituter, Span at, size_t bytes)
 {
     return (substituter->expanded_bytes += bytes) <= MOST_EXPANDED_BYTES ||
@@ -58,6 +70,7 @@ typedef struct {
     size_t copied; /* the text before this offset is done */
     SourceBuilder builder;
     Marks marks;
+    bool reads_escapes; /* in a command or a quoted value, as in a string */
 } Substitution;
 
 static Substitution substitution_start(Substituter *substituter, const ParameterScope *parameters,
@@ -80,11 +93,15 @@ static void replace(Substitution *state, Span span, Str text)
 }
 
 /* Escapes in the value keep their meaning, as in Pig. Whatever would end the string gets one. */
-static Str quoted(Arena *arena, const char *value, char quote)
+static Str quoted(Arena *arena, const ParameterScope *parameter, char quote)
 {
     Buffer text = {0};
-    for (const char *c = value; *c; c++) {
-        if (*c == '\\' && c[1] && c[1] != '\n' && c[1] != '\r')
+    for (const char *c = parameter->value.data; *c; c++) {
+        if (*c == '`' && !quote) {
+            buffer_add_text(&text, "\\u0060");
+            continue;
+        }
+        if (*c == '\\' && !parameter->is_verbatim && c[1] && c[1] != '\n' && c[1] != '\r')
             buffer_add_byte(&text, *c++);
         else if (*c == quote || strchr("\\\n\r", *c))
             buffer_add_byte(&text, '\\');
@@ -127,7 +144,9 @@ static bool substitute_at(Substitution *state, size_t offset, char quote)
         !parameters_count_expansion(state->substituter, span,
                                     parameter->value.size + parameter->marks.count * sizeof(Mark)))
         return false;
-    Str value = quote ? quoted(arena, parameter->value.data, quote) : parameter->value;
+    Str value = quote || (parameter->is_verbatim && state->reads_escapes)
+                    ? quoted(arena, parameter, quote)
+                    : parameter->value;
     replace(state, span, value);
     for (size_t i = 0; i < parameter->marks.count; i++) {
         Mark mark = parameter->marks.items[i];
@@ -189,6 +208,7 @@ static bool evaluate(Substituter *substituter, const Script *script, Span writte
     char quote = (char)(has_quotes ? *text.data : 0);
     Span inner = {written.source, written.offset + has_quotes, written.size - 2U * has_quotes};
     Substitution state = substitution_start(substituter, parameter->outer, inner);
+    state.reads_escapes = quote && quote != '`';
     bool ok = substitute_within(&state, inner, (char[]){'$', quote, 0} + (script != NULL), 0);
     copy_up_to(&state, MAX(state.copied, inner.offset + inner.size));
     parameter->value = buffer_finish(&state.builder.text, substituter->arena);
@@ -366,6 +386,7 @@ bool parameters_substitute(Substituter *substituter, const ParameterScope *param
             const char *quote = token.kind != TOKEN_STRING ? ""
                                 : *token.text.data == '"'  ? "\""
                                                            : "'";
+            state.reads_escapes = token.kind == TOKEN_COMMAND;
             ok = substitute_within(&state, token.span, "$", *quote);
         }
     }

@@ -33,6 +33,7 @@ struct ParameterScope {
     const char *name;
     Str value;
     Marks marks;
+    bool is_verbatim; /* a backslash in the value is no escape */
 };
 
 typedef struct {
@@ -73,6 +74,9 @@ MUST_USE bool parameters_assign(Substituter *substituter, const ParameterScope *
 /* The same for an assignment that is a part of `script`, and so is substituted already. */
 MUST_USE bool parameters_pass(Substituter *substituter, const ParameterScope **parameters,
                               const Script *script, Span assignment);
+/* Adds `name=value` with a value in which no character has a meaning. */
+const ParameterScope *parameters_add_verbatim(Arena *arena, const ParameterScope *outer,
+                                              const char *assignment);
 /* Adds those of a parameter file. */
 MUST_USE bool parameters_load(Substituter *substituter, const ParameterScope **parameters,
                               const Source *file);

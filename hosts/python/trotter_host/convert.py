@@ -117,7 +117,7 @@ def convert(text: str, path: str) -> tuple[CodeType, bool]:
                 raise SyntaxError("print >> is Python 2")
         except SyntaxError as problem:
             tree = ast.parse(with_new_syntax(text, path, problem), path)
-        is_old = not is_new(tree)
+        is_old = not is_new(tree) and not re.match("#!.*python3", text)
         if is_old:
             ast.fix_missing_locations(OldMeaning().visit(tree))
         return compile(tree, path, "exec", dont_inherit=True), is_old

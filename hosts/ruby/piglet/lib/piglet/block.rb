@@ -21,7 +21,7 @@ module Piglet
       end
     end
 
-    attr_reader :relation, :unused, :lines, :strings
+    attr_reader :relation, :unused, :lines, :names
 
     # `relation` is nil for the block of an operator on a bag.
     def initialize(relation)
@@ -49,7 +49,7 @@ module Piglet
       @lines = []
       call(block) do |value|
         list = [value].flatten
-        @strings = list.grep(Expression::Named).flat_map(&:pig_strings)
+        @names = list.grep(Expression::Named).flat_map(&:pig_names)
         list.map { |item| item(item) }.join(', ')
       end
     end
@@ -127,10 +127,10 @@ module Piglet
       return Expression.call(name) if function?(name) && !field?(name)
       return @relation.schema if name == :schema && @relation && !field?(name)
 
-      calls_method = own_method(name)&.arity&.between?(-1, 0) && (@early || !field?(name))
-      calls_method ? @outer.__send__(name) : Expression.field(name)
+      calls_method?(name) ? @outer.__send__(name) : Expression.field(name)
     end
 
+    def calls_method?(name) = own_method(name)&.arity&.between?(-1, 0) && (@early || !field?(name))
     def field?(name) = @relation&.schema&.field?(name)
 
     # One that the program wrote, rather than Ruby or this library.

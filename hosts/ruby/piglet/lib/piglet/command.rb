@@ -18,6 +18,7 @@ module Piglet
     EXIT_IO = 5
     EXIT_SCRIPT = 6
     EXIT_USAGE = 7
+    EXIT_INTERRUPTED = 130
 
     def initialize(words)
       ours = words.take_while { |word| word != '--' }
@@ -34,6 +35,8 @@ module Piglet
       e.status
     rescue Errno::EPIPE
       0
+    rescue Interrupt
+      EXIT_INTERRUPTED
     rescue StandardError, ScriptError, SystemStackError => e
       report(e)
     end

@@ -20,7 +20,7 @@ module Piglet
         next File.read(output.path, encoding: 'UTF-8') if call(script, [], output) { |line| messages << line }.zero?
 
         place, message = messages.scrub.match(/\A(?:(.*?): )?error: (.*)/m)&.captures
-        raise error.new((message || messages).chomp).tap { |raised| raised.place = place }
+        raise(error.new((message || messages).chomp).tap { |raised| raised.place = place })
       end
     end
 

@@ -123,7 +123,7 @@ module Piglet
     # Each name may be [name, type].
     def as(*names)
       list = names.map { |name| Schema.field(*name) }.join(', ')
-      Named.new(Block.use(self), names.size == 1 ? list : "(#{list})", Schema.strings(names))
+      Named.new(Block.use(self), names.size == 1 ? list : "(#{list})", Schema.names(names))
     end
 
     # Operators on a bag, each of which is a line of the FOREACH that it stands in.
@@ -152,12 +152,12 @@ module Piglet
 
     # An expression with the name that GENERATE gives it. Elsewhere the name means nothing.
     class Named < Expression
-      attr_reader :pig_item, :pig_strings
+      attr_reader :pig_item, :pig_names
 
-      def initialize(expression, names, strings)
+      def initialize(expression, list, names)
         super(expression.pig_term)
-        @pig_item = "#{expression.pig_value} AS #{names}"
-        @pig_strings = strings
+        @pig_item = "#{expression.pig_value} AS #{list}"
+        @pig_names = names
       end
     end
   end

@@ -32,11 +32,12 @@ module Piglet
         block = Block.new(self)
         generate = "GENERATE #{block.items(program)}"
         generate = "{\n#{[*block.lines, "#{generate};"].map { |line| "  #{line}\n" }.join}}" if block.lines.any?
-        derive("FOREACH #{pig_mark} #{generate}", strings: block.strings)
+        derive("FOREACH #{pig_mark} #{generate}", names: block.names)
       end
       alias nested_foreach foreach
 
-      def distinct(*options) = derive("DISTINCT #{pig_mark}#{Text.parallel(Text.options(options, :parallel)[:parallel])}")
+      def distinct(*options) = derive("DISTINCT #{pig_mark}#{Text.parallel(Text.options(options,
+                                                                                        :parallel)[:parallel])}")
 
       def union(*others)
         options = Text.options(others, :onschema)
@@ -65,7 +66,7 @@ module Piglet
         others, names = arguments.flatten.partition { |argument| argument.is_a?(Relation) }
         through = options[:command] ? Text.string(options[:command], '`') : Text.name(names.first)
         derive("STREAM #{union(others).pig_mark} THROUGH #{through}#{Text.as(options[:schema])}",
-               strings: Schema.strings(options[:schema]))
+               names: Schema.names(options[:schema]))
       end
 
       # Fails the run unless the condition holds for every row that is used from here on.

@@ -41,11 +41,11 @@ module Piglet
       def to_s = "{#{super}}"
     end
 
-    # Reads a line of DESCRIBE. Names are Symbols, apart from those that were given as `strings`.
+    # Reads a line of DESCRIBE. A name is a Symbol, unless `given` last has it as a String.
     class Reader
-      def initialize(line, strings)
+      def initialize(line, given)
         @tokens = line.scan(/\w+(?:::\w+)*:?|\S/).drop(2)
-        @strings = strings
+        @given = given.to_h { |name| [name.to_s, name] }
       end
 
       def relation = Tuple.new(fields('}'))
@@ -64,7 +64,7 @@ module Piglet
 
       def field
         name = @tokens.shift.chop if @tokens.first.end_with?(':')
-        Field.new(@strings.include?(name&.split('::')&.last) ? name : name&.to_sym, *type)
+        Field.new(@given[name&.split('::')&.last].is_a?(String) ? name : name&.to_sym, *type)
       end
 
       def type
@@ -106,11 +106,11 @@ module Piglet
       end
     end
 
-    # The names in a declared schema that are Strings, at any depth.
-    def strings(schema)
-      return schema.field_names.grep(String) if schema.is_a?(Tuple)
+    # The names in a declared schema, at any depth.
+    def names(schema)
+      return schema.field_names if schema.is_a?(Tuple)
 
-      Array(schema).flat_map { |name, _, inner| [*(name if name.is_a?(String)), *strings(inner)] }
+      Array(schema).flat_map { |name, _, inner| [name, *names(inner)] }
     end
   end
 end

@@ -6,8 +6,8 @@ module Piglet
   class Script
     # A `setting` changes what later statements mean, and does nothing itself.
     Statement = Struct.new(:text, :place, :setting, :has_run)
-    # `strings` are the field names that it was given as Strings.
-    Definition = Struct.new(:text, :place, :outputs, :inputs, :strings, :shows_inputs, :groups, :has_schema)
+    # `names` are the field names that it was given, as Strings or Symbols.
+    Definition = Struct.new(:text, :place, :outputs, :inputs, :names, :shows_inputs, :groups, :has_schema)
     # `places` has the Ruby line for each line of the text.
     Printed = Struct.new(:text, :places)
 
@@ -32,13 +32,13 @@ module Piglet
     def relation(text, **details) = define(1, **details) { |marks| "#{marks.first} = #{text}" }.first
 
     # A statement that makes `count` relations. The block is given their marks, and returns its text.
-    def define(count, strings: [], shows_inputs: false, groups: false, has_schema: false)
+    def define(count, names: [], shows_inputs: false, groups: false, has_schema: false)
       outputs = Array.new(count) { |index| @definitions.size + index }
       marks = outputs.map { |number| "\0#{object_id}#{number.to_s.rjust(9, '0')}\0" }
       text = "#{yield marks};"
       inputs = numbers_in(text) - outputs
       has_schema ||= inputs.any? { |input| @definitions[input].has_schema }
-      made = Definition.new(text, Piglet.place, outputs, inputs, strings, shows_inputs, groups, has_schema)
+      made = Definition.new(text, Piglet.place, outputs, inputs, names, shows_inputs, groups, has_schema)
       count.times { @definitions << made }
       marks.map { |mark| Relation::Alias.new(self, mark) }
     end
@@ -63,8 +63,8 @@ module Piglet
     def schema(relation)
       @schemas.fetch(relation) do
         line = Engine.ask(query("DESCRIBE #{relation.pig_mark};"), Schema::SchemaError).lines.last
-        strings = walk([number_of(relation)], {}.compare_by_identity).flat_map(&:strings)
-        @schemas[relation] = (Schema::Reader.new(line, strings).relation unless line.start_with?('Schema for '))
+        given = walk([number_of(relation)], {}.compare_by_identity).flat_map(&:names)
+        @schemas[relation] = (Schema::Reader.new(line, given).relation unless line.start_with?('Schema for '))
       end
     end
 

@@ -7,7 +7,7 @@ module Piglet
       given = Text.options(options, :schema, :using)
       paths = path.is_a?(Array) ? path.join(',') : path
       pig_script.relation("LOAD #{Text.string(paths)}#{Text.using(given[:using])}#{Text.as(given[:schema])}",
-                          strings: Schema.strings(given[:schema]), has_schema: given.key?(:schema))
+                          names: Schema.names(given[:schema]), has_schema: given.key?(:schema))
     end
 
     def store(relation, path, *options)
