@@ -193,6 +193,10 @@ store a.group(:k), 'out'"""
     assert not (piglet.folder / "e").exists()
 
 
+def test_standard_input_is_the_scripts(piglet):
+    assert piglet.lines("store load('-').limit(1), '-'", stdin=None, input="x\ny\n") == ["x"]
+
+
 def test_running_and_reading_results(piglet):
     program = START + "store b, 'out'; run; p File.exist?('out'); p a.rows"
     rows = '[["p", 1, 0.5], ["q", 2, 1.5], ["p", 3, nil]]'

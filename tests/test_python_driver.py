@@ -86,6 +86,11 @@ def test_a_bound_value_cannot_widen_a_delete(driver):
     assert "old" in messages and (driver.folder / "in").exists()
 
 
+def test_standard_input_is_the_scripts(driver):
+    program = """Pig.compile("a = LOAD '-'; STORE a INTO '-';").bind().run()"""
+    assert driver.lines(START + program, stdin=None, input="x\n") == ["x"]
+
+
 def test_fs(driver):
     program = """
 print([Pig.fs(text) for text in ["mkdir it's;$x", "-test -d it's;$x", '-test -e x', 'rmr x']])

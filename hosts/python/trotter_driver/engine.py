@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from typing import IO, Any, NamedTuple
 
@@ -77,20 +78,21 @@ def call(
     running()
     places = [place for part in parts for place in part.places()]
     script = "\n".join(part.text for part in parts).encode("utf-8", "surrogateescape")
-    command = [os.environ["TROTTER"], *shlex.split(os.environ["TROTTER_FLAGS"]), *flags, "-"]
+    command = [os.environ["TROTTER"], *shlex.split(os.environ["TROTTER_FLAGS"]), *flags]
     messages = []
     sys.stdout.flush()
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, bufsize=-1, stdin=pipe, stdout=output, stderr=pipe) as child:
-        assert child.stdin and child.stderr
-        try:  # The engine reads all of its script before it writes anything.
-            with child.stdin:
-                child.stdin.write(script)
-        except BrokenPipeError:
-            pass  # It refused its flags, and says so.
+    with tempfile.TemporaryFile() as file:  # which leaves standard input to LOAD
+        file.write(script)
+        file.seek(0)
+        name = f"/dev/fd/{file.fileno()}"
+        child = subprocess.Popen(
+            [*command, name], stdout=output, stderr=subprocess.PIPE, pass_fds=[file.fileno()]
+        )
+    with child:
+        assert child.stderr
         for raw in child.stderr:
             line = raw.decode("utf-8", "backslashreplace")
-            if place := re.match(r"stdin:(\d+):\d+", line):
+            if place := re.match(rf"{name}:(\d+):\d+", line):
                 line = places[min(int(place[1]), len(places)) - 1] + line[place.end() :]
             print(line, end="", file=sys.stderr, flush=True)
             messages.append(line)

@@ -4,6 +4,8 @@ module Piglet
   # Runs scripts on the trotter command, and puts the program's lines into its messages.
   # $TROTTER names the command, and $TROTTER_FLAGS holds flags for each run.
   module Engine
+    SCRIPT = '/dev/fd/3' # which leaves standard input to LOAD
+
     module_function
 
     # Results and messages go where the program's own do. Returns the exit status.
@@ -47,7 +49,7 @@ module Piglet
     def start(text, more_flags, **streams)
       command = ENV.fetch('TROTTER', 'trotter')
       IO.pipe do |input, script|
-        child = Process.spawn(command, *flags, *more_flags, '-', in: input, **streams)
+        child = Process.spawn(command, *flags, *more_flags, SCRIPT, { 3 => input, **streams })
         input.close
         send_script(script, text)
         child
@@ -64,9 +66,9 @@ module Piglet
 
     def relocate(line, places)
       place = ->(number) { places.fetch(number.to_i - 1) { places.last }.to_s.b }
-      line.sub(/\Astdin:(\d+):\d+:/) { "#{place.call(Regexp.last_match(1))}:" }
+      line.sub(/\A#{SCRIPT}:(\d+):\d+:/o) { "#{place.call(Regexp.last_match(1))}:" }
           .sub(/(?<=the STORE )on line (\d+)/) { "at #{place.call(Regexp.last_match(1))}" }
-          .sub(/\Astdin (?=syntax OK|will not run)/) { "#{$PROGRAM_NAME.b} " }
+          .sub(/\A#{SCRIPT} /o) { "#{$PROGRAM_NAME.b} " }
           .force_encoding('UTF-8')
     end
   end
