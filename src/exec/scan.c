@@ -59,8 +59,8 @@ bool scan_read_piece(void *state, Worker *worker, size_t index)
     Scan *scan = state;
     const Node *node = scan->op.node;
     Context *context = &worker->context;
-    for (ArenaMark mark = arena_mark(context->arena); scan->op.wanted;
-         arena_rewind(context->arena, mark)) {
+    ArenaMark mark = arena_mark(context->arena);
+    do { /* A loader may count on the first call: later pieces wait for it. */
         size_t count;
         context->span = node->span;
         context->subject = NULL;
@@ -75,7 +75,8 @@ bool scan_read_piece(void *state, Worker *worker, size_t index)
         if (batch.rows->count && !add_fields(scan, context, &batch, node->demand))
             return false;
         operator_emit(&scan->op, worker, batch.rows);
-    }
+        arena_rewind(context->arena, mark);
+    } while (scan->op.wanted);
     return true;
 }
 

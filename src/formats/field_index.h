@@ -11,10 +11,17 @@ typedef struct {
     size_t line_count;
     size_t capacity;
     bool has_carriage_return, is_ascii;
+    /* Of quoted text. A stray quote neither encloses a whole field nor is doubled inside one. */
+    bool has_stray_quote, has_doubled_quote, has_quoted_break;
 } FieldIndex;
 
 /* `text` must be padded, and end with LF unless it is empty. A zeroed index is ready for use. */
 void field_index_build(FieldIndex *index, Str text, char delimiter);
+/* The same outside quotes, where each quote opens or closes. There a lone CR ends a line too, and
+ * that of CRLF stays in the last field. What follows the last line's end is left out. */
+void field_index_build_quoted(FieldIndex *index, Str text, char delimiter, int level);
+/* Makes room for text of that size, and starts the first line. */
+void field_index_reserve(FieldIndex *index, size_t size);
 /* Makes all the text one line of one field. */
 static inline void field_index_join(FieldIndex *index)
 {

@@ -1,7 +1,8 @@
 #include "formats/format.h"
 
-static const Format *const formats[] = {&pig_storage, &text_loader,  &pig_dump,
-                                        &json_loader, &json_storage, &elephant_bird_json};
+static const Format *const formats[] = {&pig_storage, &text_loader,       &pig_dump,
+                                        &csv,         &csv_excel_storage, &csv_loader,
+                                        &json_loader, &json_storage,      &elephant_bird_json};
 
 const Format *format_find(const char *name, Error *error)
 {

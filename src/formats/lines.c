@@ -12,7 +12,8 @@ enum { CACHE_LINE = 64, FIRST_OVERRUN = 4096, LEAST_SHARED_BYTES = 16 << 10, FEW
 typedef struct {
     Buffer buffer;
     const InputFile *file;
-    bool starts_file;
+    bool starts_file, ends_file;
+    uint64_t number;
     /* Of a plain file: */
     uint64_t start, end;
     const InputFile *opened;
@@ -31,6 +32,8 @@ struct Lines {
     size_t next_file;
     const InputFile *file; /* being cut; NULL between files */
     bool at_start;
+    size_t skipped_bytes;
+    uint64_t claim_count;
     uint64_t offset;
     Stream *stream;
     Buffer unfinished; /* the stream's last line so far */
@@ -88,10 +91,36 @@ static bool open_for(Reader *reader, const InputFile *file, Error *error)
     return reader->opened;
 }
 
+const InputFile *lines_next_file(const Lines *lines)
+{
+    return lines->file || lines->next_file == lines->files.count
+               ? NULL
+               : &lines->files.items[lines->next_file];
+}
+
+void lines_skip(Lines *lines, size_t size) { lines->skipped_bytes = size; }
+
+static uint64_t count_lines(Str text)
+{
+    size_t line_feeds = str_count(text, '\n');
+    return line_feeds ? line_feeds : str_count(text, '\r');
+}
+
+static bool skip_in_stream(Lines *lines, size_t size, Error *error)
+{
+    char *skipped = buffer_reserve(&lines->unfinished, size);
+    if (!stream_fill(lines->stream, skipped, &size, error))
+        return false;
+    lines->line_count = count_lines((Str){skipped, size});
+    return true;
+}
+
 static bool start_file(Lines *lines, Reader *reader, Error *error)
 {
     const InputFile *file = lines->file = &lines->files.items[lines->next_file++];
     const Codec *codec = codec_for_path(file->path);
+    size_t skipped = lines->skipped_bytes;
+    lines->skipped_bytes = 0;
     lines->at_start = true;
     lines->line_count = 0;
     if (file->regular && file->size && !codec && !lines->encoding) {
@@ -101,12 +130,12 @@ static bool start_file(Lines *lines, Reader *reader, Error *error)
             !file_read_at(reader->descriptor, file->path, head, &size, 0, error))
             return false;
         const char *marked = stream_marked_encoding((Str){head, size}, &mark_size);
-        lines->offset = mark_size;
+        lines->offset = MIN(mark_size + skipped, file->size);
         if (!marked || strcmp(marked, "UTF-8") == 0)
             return true;
     }
     lines->stream = input_open(file, lines->encoding, error);
-    return lines->stream;
+    return lines->stream && skip_in_stream(lines, skipped, error);
 }
 
 /* Whether a line starts at `c`, which must not be past the last byte that has been read. */
@@ -144,8 +173,7 @@ static bool claim_from_stream(Lines *lines, Reader *reader, Error *error)
     buffer_add_str(&lines->unfinished, str_from(buffer_str(buffer), whole));
     buffer->size = whole;
     reader->lines_before = lines->line_count;
-    size_t line_feeds = str_count(buffer_str(buffer), '\n');
-    lines->line_count += line_feeds ? line_feeds : str_count(buffer_str(buffer), '\r');
+    lines->line_count += count_lines(buffer_str(buffer));
     return true;
 }
 
@@ -161,12 +189,16 @@ bool lines_claim(Lines *lines, Context *context, bool *claimed)
     reader->starts_file = lines->at_start;
     reader->is_streamed = lines->stream;
     lines->at_start = false;
-    if (lines->stream)
-        return claim_from_stream(lines, reader, context->error);
-    reader->start = lines->offset;
-    reader->end = lines->offset = MIN(lines->offset + lines->piece_bytes, lines->file->size);
-    if (reader->end == lines->file->size)
-        lines->file = NULL;
+    if (!lines->stream) {
+        reader->start = lines->offset;
+        reader->end = lines->offset = MIN(lines->offset + lines->piece_bytes, lines->file->size);
+        if (reader->end == lines->file->size)
+            lines->file = NULL;
+    } else if (!claim_from_stream(lines, reader, context->error)) {
+        return false;
+    }
+    reader->ends_file = !lines->file;
+    reader->number = lines->claim_count++;
     return true;
 }
 
@@ -242,13 +274,14 @@ static bool read_plain(Reader *reader, LinePiece *piece, Origin *origin, Error *
 bool lines_read(Lines *lines, Context *context, LinePiece *piece)
 {
     Reader *reader = &lines->readers[context->thread];
-    *piece =
-        (LinePiece){reader->buffer.data, reader->buffer.size, reader->file, reader->starts_file};
+    *piece = (LinePiece){reader->buffer.data, reader->buffer.size, reader->file,
+                         reader->starts_file, reader->ends_file,   .number = reader->number};
     Origin origin = {.path = reader->file->path,
                      .lines_before = reader->is_streamed ? reader->lines_before : 0};
     if (!reader->is_streamed && !read_plain(reader, piece, &origin, context->error))
         return false;
-    if (piece->size && piece->text[piece->size - 1] != '\n')
+    piece->has_added_end = piece->size && piece->text[piece->size - 1] != '\n';
+    if (piece->has_added_end)
         piece->text[piece->size++] = '\n';
     origin.text = (Str){piece->text, piece->size};
     context->origin = origin;

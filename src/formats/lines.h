@@ -15,7 +15,9 @@ typedef struct {
     char *text; /* padded, and the reader may change it; ends with LF unless it is empty */
     size_t size;
     const InputFile *file;
-    bool starts_file;
+    bool starts_file, ends_file;
+    bool has_added_end; /* the last LF is not the file's */
+    uint64_t number;    /* counts the claims */
 } LinePiece;
 
 /* `encoding` may be NULL. Freed with the arena. */
@@ -23,6 +25,10 @@ Lines *lines_open(Arena *arena, const InputFiles *files, const char *encoding,
                   const Settings *settings, size_t *piece_count);
 /* As a Loader's claim. */
 MUST_USE bool lines_claim(Lines *lines, Context *context, bool *claimed);
+/* The file that the next claim starts, or NULL if it starts none. */
+const InputFile *lines_next_file(const Lines *lines);
+/* Leaves out whole lines of that size at the start of that file's text. */
+void lines_skip(Lines *lines, size_t size);
 /* Makes whole lines from elsewhere this thread's piece, and leaves a used buffer in `text`. */
 void lines_offer(Lines *lines, Context *context, Buffer *text, const InputFile *source,
                  uint64_t lines_before);
