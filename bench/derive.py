@@ -1,0 +1,40 @@
+"""The tables in other formats, made when a query first names them."""
+
+import gzip
+import re
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+SALES = "order_id product supplier quantity price discount tax returned status shipped carrier"
+
+
+def quoted_csv(data: Path, out: Path) -> None:
+    """With a header, and all text in quotes. Carriers hold a comma."""
+    with (data / "sales.tsv").open() as rows, out.open("w") as file:
+        print(",".join(SALES.split()), file=file)
+        for row in rows:
+            fields = row.rstrip("\n").split("\t")
+            fields[10] += ", insured"
+            file.write(",".join(fields[:7]) + ',"' + '","'.join(fields[7:]) + '"\n')
+
+
+def gzipped(data: Path, out: Path) -> None:
+    with (data / "sales.tsv").open("rb") as plain, gzip.open(out, "wb", compresslevel=6) as file:
+        shutil.copyfileobj(plain, file)
+
+
+MAKERS: dict[str, Callable[[Path, Path], None]] = {
+    "sales.csv": quoted_csv,
+    "sales.tsv.gz": gzipped,
+}
+
+
+def derive_inputs(script: str, data: Path) -> None:
+    for name in re.findall(r"'\$data/([\w.]+)'", script):
+        if name in MAKERS and not (data / name).exists():
+            print(f"deriving {data / name}", file=sys.stderr)
+            partial = data / f".{name}"
+            MAKERS[name](data, partial)
+            partial.rename(data / name)

@@ -1,0 +1,8 @@
+import polars as pl
+from tables import DATA, SCHEMAS, store
+
+store(
+    pl.scan_csv(f"{DATA}/sales.csv", schema=SCHEMAS["sales"])
+    .group_by("carrier")
+    .agg(pl.col("quantity").cast(pl.Int64).sum(), pl.col("price").sum(), pl.len())
+)
