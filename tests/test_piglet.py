@@ -291,6 +291,7 @@ def test_exit_codes_and_checking(piglet):
     assert piglet.run("a = (").returncode == 6
     assert piglet.run(START + "store a, 'out'", "-check").stderr == "job.rb syntax OK\n"
     assert not (piglet.folder / "out").exists()
+    assert "has no output" in piglet.run(START).stderr
     assert "job.rb:3: note: " in piglet.run(START + "dump a.foreach { n / 0 }").stderr
 
 

@@ -249,11 +249,10 @@ bool flags_parse(Command *command, int count, char *const *arguments, Error *err
 {
     bool ok = true;
     for (char *const *next = arguments + 1, *const *end = arguments + count; next < end && ok;) {
+        bool is_argument = command->driver == DRIVER_PYTHON && command->scripts.count;
         if (command->text)
             ok = add_text(command, *next++, error);
-        else if (command->driver == DRIVER_PYTHON && command->scripts.count)
-            ok = add_script(command, *next++, error); /* an argument of the driver */
-        else if (**next == '-' && (*next)[1])
+        else if (**next == '-' && (*next)[1] && !is_argument)
             ok = take_flag(command, &next, end, error);
         else
             ok = add_script(command, *next++, error);

@@ -60,6 +60,7 @@ module Piglet
 
     def finish(interpreter)
       script = interpreter.pig_script
+      warn "#{@files.last}: note: the program has no output; add a store or a dump" if script.idle?
       return Engine.run(script.printed, '-check') if @flags.include?('--check')
       return script.pending? ? Engine.run(script.take_pending) : 0 if @flags.include?('--run')
 
@@ -72,7 +73,7 @@ module Piglet
       place = (error.place if error.is_a?(PigletError)) || Piglet.place(error.backtrace_locations)
       place = nil if !@started || error.is_a?(SyntaxError) # whose message has it
       kind = " (#{error.class})" if place && !error.is_a?(PigletError)
-      warn "#{"#{place}: " if place}error: #{error.message.sub(/$/) { kind }}"
+      warn "#{"#{place}: " if place}error: #{error.message.sub(/ @ \w+ -/, ':').sub(/$/) { kind }}"
       @started ? EXIT_SCRIPT : EXIT_IO
     end
   end

@@ -54,7 +54,8 @@ module Piglet
     # Pig takes no condition where it wants a value.
     def pig_value = @condition ? "(#{pig_text} ? true : false)" : pig_text
     def pig_term = @operator && !@condition ? "(#{pig_text})" : pig_value
-    def pig_test = @operator ? "(#{pig_text})" : pig_text
+    # Pig refuses an IN that stands alone in parentheses.
+    def pig_test = @operator && @operator != 'IN' ? "(#{pig_text})" : pig_text
     def to_s = pig_text.gsub(Text::PARAMETER_MARK, '\2')
     def inspect = "#<Piglet::Expression #{self}>"
 

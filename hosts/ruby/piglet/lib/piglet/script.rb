@@ -68,6 +68,8 @@ module Piglet
       end
     end
 
+    # Whether it has made relations, and done nothing with them.
+    def idle? = @definitions.any? && !@queried && @statements.all?(&:setting)
     def pending? = @statements.any? { |statement| !statement.has_run && !statement.setting }
     def printed = print(@statements) { |number| name(number) }
 
@@ -80,6 +82,7 @@ module Piglet
 
     # One statement after the settings. It uses up no alias but those that a schema can show.
     def query(text)
+      @queried = true
       walk(numbers_in(text), {}.compare_by_identity).select(&:shows_inputs).each do |made|
         made.inputs.each { |input| name(input) }
       end
