@@ -1,6 +1,7 @@
 """What the tests share. TROTTER names another build of the command to test."""
 
 import os
+import random
 import subprocess
 from pathlib import Path
 
@@ -61,3 +62,29 @@ class Trotter:
 @pytest.fixture
 def trotter(tmp_path):
     return Trotter(tmp_path)
+
+
+def damage(content, dice):
+    """Overwrites, drops or repeats a few bytes, or cuts off the end."""
+    at = dice.randrange(len(content))
+    middle = dice.choice([b"", b"\xff", b"\0", dice.randbytes(1), content[at : at + 3] * 2])
+    return content[:at] + (middle + content[at + 1 :] if dice.random() < 0.9 else b"")
+
+
+@pytest.fixture
+def survives_damage(tmp_path):
+    """Loads damaged copies of a file, with the sanitizers if that build exists."""
+
+    def check(content, loader, count=150):
+        runner = Trotter(tmp_path, SANITIZED if SANITIZED.exists() else COMMAND)
+        dice = random.Random(1)
+        reported = 0
+        for _ in range(count):
+            runner.write("damaged", damage(content, dice))
+            done = runner.run(f"a = LOAD 'damaged' USING {loader}; DUMP a;", "-piece_bytes", "64")
+            assert 0 <= done.returncode < 126, done.stderr
+            assert "damaged" in done.stderr or done.returncode == 0, done.stderr
+            reported += bool(done.stderr)
+        assert reported > count / 10
+
+    return check

@@ -113,6 +113,38 @@ Str decimal_text(Arena *arena, Decimal x)
     return str_between(text, to);
 }
 
+Str decimal_bytes(Arena *arena, Decimal x)
+{
+    mpz_t integer;
+    big_open(integer, x, 0);
+    int sign = mpz_sgn(integer) < 0 ? -1 : 0;
+    if (sign)
+        mpz_com(integer, integer);
+    size_t bits = mpz_sizeinbase(integer, 2), size = bits / 8 + 1;
+    char *bytes = NEW_ZEROS(arena, char, size);
+    mpz_export(bytes + (bits % 8 == 0), NULL, 1, 1, 0, 0, integer);
+    mpz_clear(integer);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (char)(bytes[i] ^ sign);
+    return (Str){bytes, size};
+}
+
+Decimal decimal_of_bytes(Arena *arena, Str bytes, int32_t scale)
+{
+    if (bytes.size <= sizeof(int64_t)) {
+        int64_t word = (int64_t)__builtin_bswap64(load64(bytes.data));
+        return (Decimal){.small = bytes.size ? word >> (64 - 8 * bytes.size) : 0, .scale = scale};
+    }
+    mpz_t integer, modulus;
+    mpz_inits(integer, modulus, NULL);
+    mpz_import(integer, bytes.size, 1, 1, 0, 0, bytes.data);
+    if (*bytes.data & 0x80)
+        mpz_setbit(modulus, 8 * bytes.size);
+    mpz_sub(integer, integer, modulus);
+    mpz_clear(modulus);
+    return big_close(arena, integer, scale);
+}
+
 double decimal_to_double(Arena *arena, Decimal x)
 {
     Str text = decimal_text(arena, x);

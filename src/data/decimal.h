@@ -41,6 +41,9 @@ bool decimal_parse(Arena *arena, Str text, bool whole, Decimal *value);
 Str decimal_text(Arena *arena, Decimal x);
 /* The digits of the magnitude of the integer. */
 Str decimal_digits(Arena *arena, Decimal x);
+/* The integer in two's complement, the highest byte first, and in as few bytes as it needs. */
+Str decimal_bytes(Arena *arena, Decimal x);
+Decimal decimal_of_bytes(Arena *arena, Str bytes, int32_t scale);
 double decimal_to_double(Arena *arena, Decimal x);
 
 int decimal_sign(Decimal x);

@@ -1,8 +1,17 @@
 #include "formats/format.h"
 
-static const Format *const formats[] = {&pig_storage, &text_loader,       &pig_dump,
-                                        &csv,         &csv_excel_storage, &csv_loader,
-                                        &json_loader, &json_storage,      &elephant_bird_json};
+static const Format *const formats[] = {&pig_storage,
+                                        &text_loader,
+                                        &pig_dump,
+                                        &csv,
+                                        &csv_excel_storage,
+                                        &csv_loader,
+                                        &json_loader,
+                                        &json_storage,
+                                        &elephant_bird_json,
+                                        &bin_storage,
+                                        &piggybank_avro_storage,
+                                        &avro_storage};
 
 const Format *format_find(const char *name, Error *error)
 {
@@ -10,7 +19,7 @@ const Format *format_find(const char *name, Error *error)
     Suggestion suggestion = {
         .typed = dot && str_starts_with(str_of(name), "org.apache.pig.") ? dot + 1 : name};
     for (size_t i = 0; i < LENGTH(formats); i++) {
-        if (strcmp(formats[i]->name, suggestion.typed) == 0)
+        if (strcmp(formats[i]->name, name) == 0 || strcmp(formats[i]->name, suggestion.typed) == 0)
             return formats[i];
         suggestion_offer(&suggestion, formats[i]->name);
     }

@@ -75,6 +75,7 @@ typedef struct {
 
 extern const Format pig_storage, text_loader, pig_dump;
 extern const Format json_loader, json_storage, elephant_bird_json;
+extern const Format bin_storage, avro_storage, piggybank_avro_storage;
 extern const Format csv, csv_excel_storage, csv_loader;
 /* Loads one row of nulls, from no file. */
 extern const Format one_row;

@@ -88,6 +88,15 @@ void json_write_string(Str text, Buffer *out)
     *to++ = '"';
     for (size_t i = 0; i < text.size; i++) {
         uint8_t byte = (uint8_t)text.data[i];
+        /* Pig escapes what UTF-16 needs two units for. */
+        if (UNLIKELY(byte >= 0xf0) && text.size - i >= 4 &&
+            g_utf8_validate_len(text.data + i, 4, NULL)) {
+            unsigned code = g_utf8_get_char(text.data + i) - 0x10000;
+            to += g_snprintf(to, 2 * UNIT_BYTES + 1, "\\u%04X\\u%04X",
+                             HIGH_SURROGATES + (code >> 10), LOW_SURROGATES + (code & 0x3ff));
+            i += 3;
+            continue;
+        }
         if (LIKELY(byte >= ' ' && byte != '"' && byte != '\\')) {
             *to++ = (char)byte;
             continue;

@@ -1,11 +1,8 @@
 #include "formats/pig_schema.h"
 
 #include "formats/json_string.h"
+#include "formats/json_tree.h"
 #include "io/file.h"
-
-#include <yajl/yajl_tree.h>
-
-enum { LONG_CHARARRAY_CODE = 60, MOST_JSON_DEPTH = 3000 };
 
 static const int type_codes[KIND_COUNT] = {
     [KIND_NULL] = 1,   [KIND_BOOLEAN] = 5,    [KIND_INT] = 10,         [KIND_LONG] = 15,
@@ -28,11 +25,6 @@ Kind pig_type_of_code(int64_t code)
 
 static const Type *read_fields(Arena *arena, yajl_val schema);
 
-static yajl_val member(yajl_val object, const char *key, yajl_type type)
-{
-    return yajl_tree_get(object, (const char *[]){key, NULL}, type);
-}
-
 /* The one field in the schema of a map or a bag describes what it holds. */
 static const Type *read_container(Arena *arena, Kind kind, const Type *inner)
 {
@@ -52,7 +44,7 @@ static const Type *read_container(Arena *arena, Kind kind, const Type *inner)
 
 static const Type *read_type(Arena *arena, yajl_val field)
 {
-    yajl_val code = member(field, "type", yajl_t_number);
+    yajl_val code = json_member(field, "type", yajl_t_number);
     if (!YAJL_IS_INTEGER(code))
         return NULL;
     Kind kind = pig_type_of_code(YAJL_GET_INTEGER(code));
@@ -60,19 +52,19 @@ static const Type *read_type(Arena *arena, yajl_val field)
         return YAJL_GET_INTEGER(code) == type_codes[KIND_NULL] ? type_of(KIND_BYTES) : NULL;
     if (!kind_is_complex(kind))
         return type_of(kind);
-    yajl_val schema = member(field, "schema", yajl_t_object);
+    yajl_val schema = json_member(field, "schema", yajl_t_object);
     const Type *inner = schema ? read_fields(arena, schema) : NULL;
     return schema && !inner ? NULL : read_container(arena, kind, inner);
 }
 
 static const Type *read_fields(Arena *arena, yajl_val schema)
 {
-    yajl_val list = member(schema, "fields", yajl_t_array);
+    yajl_val list = json_member(schema, "fields", yajl_t_array);
     if (!list)
         return NULL;
     Field *fields = NEW_ARRAY(arena, Field, list->u.array.len);
     for (size_t i = 0; i < list->u.array.len; i++) {
-        yajl_val field = list->u.array.values[i], name = member(field, "name", yajl_t_string);
+        yajl_val field = list->u.array.values[i], name = json_member(field, "name", yajl_t_string);
         fields[i] =
             (Field){name ? str_to_c(arena, str_of(name->u.string)) : NULL, read_type(arena, field)};
         if (!fields[i].type)
@@ -81,32 +73,12 @@ static const Type *read_fields(Arena *arena, yajl_val schema)
     return type_tuple(arena, fields, list->u.array.len);
 }
 
-/* YAJL frees its trees by recursion. */
-static bool is_shallow(const char *json)
-{
-    bool in_string = false;
-    for (int depth = 0; *json; json++) {
-        if (*json == '\\' && json[1])
-            json++;
-        else if (*json == '"')
-            in_string = !in_string;
-        else if (!in_string)
-            depth += (*json == '{' || *json == '[') - (*json == '}' || *json == ']');
-        if (depth > MOST_JSON_DEPTH)
-            return false;
-    }
-    return true;
-}
-
 static bool read_file(const FormatSetup *setup, const char *path, const Type **stored)
 {
     Str text;
     if (!file_read_whole(setup->arena, path, &text, setup->error))
         return false;
-    const char *json = str_to_c(setup->arena, text);
-    yajl_val tree = is_shallow(json) ? yajl_tree_parse(json, NULL, 0) : NULL;
-    *stored = tree ? read_fields(setup->arena, tree) : NULL;
-    yajl_tree_free(tree);
+    *stored = read_fields(setup->arena, json_tree_parse(setup->arena, text));
     if (*stored && (*stored)->field_count && !type_repeated_name(setup->arena, *stored))
         return true;
     error_set(setup->error, "'%s' does not hold a valid schema", path_shown(path));

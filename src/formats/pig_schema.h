@@ -3,6 +3,8 @@
 
 #include "formats/format.h"
 
+enum { LONG_CHARARRAY_CODE = 60 };
+
 /* Pig's number for a type, as `.pig_schema` and BinStorage write it. */
 int pig_type_code(Kind kind);
 /* KIND_NULL if the number stands for no other type. */

@@ -1,0 +1,33 @@
+/* Cuts binary files into pieces of whole records, for threads to decode at the same time.
+ *
+ * The thread that claims a piece reads it and walks from record to record. Searching for a marker
+ * instead would be misled by data that holds the marker. */
+#pragma once
+
+#include "data/context.h"
+#include "formats/cursor.h"
+#include "io/listing.h"
+
+enum { RECORD_MOST_BYTES = 1 << 30 };
+
+typedef struct Chunks Chunks;
+
+/* Zeroed at first; the owner frees `bytes`. */
+typedef struct {
+    Buffer bytes;
+    const InputFile *file;
+    uint64_t offset;
+} Chunk;
+
+/* Moves past a record. If it runs out of bytes, it is called again with more. */
+typedef void PassRecord(void *state, Cursor *cursor, bool starts_file);
+
+/* `format` is for messages. Freed with the arena. */
+Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format,
+                    const Settings *settings, size_t *piece_count);
+/* As a Loader's claim. A piece is empty only at the end of a file. */
+MUST_USE bool chunks_claim(Chunks *chunks, Chunk *chunk, PassRecord *pass, void *state,
+                           bool *claimed, Error *error);
+/* Sets the error for damage at a place in the piece, and returns false. */
+bool chunks_fail(const Chunks *chunks, const Chunk *chunk, const char *place, const char *problem,
+                 Error *error);
