@@ -5,6 +5,7 @@
 #include "session/control.h"
 
 #include <search.h>
+#include <sys/stat.h>
 
 /* Of a node, besides READ_LATER and READ_NEXT_ROUND. */
 enum {
@@ -57,8 +58,14 @@ static void mark_shared(const Nodes *order, uint8_t *flags)
     }
 }
 
+/* Whether a second run might give other rows, as it would from a pipe. */
 static bool is_volatile(Arena *arena, const Node *node)
 {
+    struct stat status;
+    for (size_t i = 0; i < node->setup.patterns.count; i++)
+        if (stat(node->setup.patterns.items[i], &status) == 0 && !S_ISREG(status.st_mode) &&
+            !S_ISDIR(status.st_mode))
+            return true;
     Exprs exprs = node_expressions(arena, node);
     for (size_t i = 0; i < exprs.count; i++)
         if (exprs.items[i]->flags & EXPR_VOLATILE)
@@ -74,15 +81,15 @@ static bool is_worth_keeping(Arena *arena, const Node *node, uint8_t flags, Wher
         node->kind == NODE_STORE || node->kind == NODE_SCALAR)
         return false;
     if (flags & READ_NEXT_ROUND &&
-        (flags & ASKED || (may_add && (flags & SHARES || where.has_repeated))))
+        (flags & IN_RUN || (may_add && (flags & SHARES || where.has_repeated))))
         return true;
-    if (!(flags & ASKED))
+    if (!(flags & IN_RUN))
         return false;
     /* For one more use, a scan is cheaper to repeat than to keep, and so are a GROUP's bags. */
     if (flags & READ_LATER && node->shuffled && node->kind != NODE_GROUP)
         return true;
     /* The text of a macro or of another script may read more than was guessed. */
-    if (where.in_loop && node->has_run)
+    if (where.in_loop && node->has_run && flags & ASKED)
         return true;
     /* Later statements must see the rows that the condition saw. */
     return flags & VISIBLE && is_volatile(arena, node);

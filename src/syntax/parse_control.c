@@ -26,8 +26,8 @@ static bool parse_range(Parser *parser, Statement *loop)
     return true;
 }
 
-/* A range may start with a parenthesis too, but then the body does not follow its partner. */
-static bool at_list(Token token)
+/* Whether one pair of parentheses holds all up to the body, unlike in (a + 1)..b or (a) AND (b). */
+static bool at_enclosed(Token token)
 {
     if (!token_is(token, "("))
         return false;
@@ -35,8 +35,7 @@ static bool at_list(Token token)
         token = token_after(token);
         depth += token_is(token, "(") - token_is(token, ")");
     }
-    Token next = token_after(token);
-    return next.kind != TOKEN_SYMBOL || token_is(next, "{");
+    return token_is(token_after(token), "{");
 }
 
 /* FOR name [ "," name ] IN ( arguments | range | fields ) body. The names are those of parameters,
@@ -57,16 +56,18 @@ static bool parse_for(Parser *parser, Statement *loop)
     bool over_fields = parser_at(parser, "fields");
     if (loop->results.count > 1 && !over_fields)
         return error_at(parser->error, name.span, "only a FOR over FIELDS has a second variable");
-    return (over_fields              ? parse_fields(parser, loop)
-            : at_list(parser->token) ? parse_macro_words(parser, loop)
-                                     : parse_range(parser, loop)) &&
+    return (over_fields                  ? parse_fields(parser, loop)
+            : at_enclosed(parser->token) ? parse_macro_words(parser, loop)
+                                         : parse_range(parser, loop)) &&
            parse_body(parser, &loop->body);
 }
 
+/* condition body. As an expression, (true) would be a tuple. */
 static bool parse_guarded(Parser *parser, Statement *statement)
 {
+    bool is_enclosed = at_enclosed(parser->token) && parser_take(parser, "(");
     return (statement->condition = parse_expression(parser)) &&
-           parse_body(parser, &statement->body);
+           (!is_enclosed || parser_expect(parser, ")")) && parse_body(parser, &statement->body);
 }
 
 /* IF condition body { ELSE IF condition body } [ ELSE body ] */
