@@ -19,10 +19,61 @@ static size_t mapped_size(size_t size)
     return divide_up(size, HUGE_BLOCK_BYTES) * HUGE_BLOCK_BYTES;
 }
 
+/* Freed huge blocks wait here to be used again, which saves the system from clearing their pages.
+ * Each word is 0, or an address with the number of its huge pages in the low bits. */
+enum { SPARE_SLOTS = 64, MOST_SPARE_BYTES = 128 << 20 };
+static _Atomic uintptr_t spares[SPARE_SLOTS];
+static atomic_size_t spare_bytes;
+
+/* Takes the block in a slot if it has `*size` bytes; or, if that is 0, any, and sets the size. */
+static void *take_spare(size_t slot, size_t *size)
+{
+    uintptr_t word = spares[slot], pages = word % HUGE_BLOCK_BYTES;
+    if (!word || (*size && *size != pages * HUGE_BLOCK_BYTES) ||
+        !atomic_compare_exchange_strong(&spares[slot], &word, 0))
+        return NULL;
+    spare_bytes -= *size = pages * HUGE_BLOCK_BYTES;
+    return (void *)(word - pages); // NOLINT(performance-no-int-to-ptr)
+}
+
+static void *reuse_huge(size_t size)
+{
+    void *block = NULL;
+    size = mapped_size(size);
+    for (size_t slot = 0; slot < SPARE_SLOTS && !block; slot++)
+        block = take_spare(slot, &size);
+    return block;
+}
+
+static void free_huge(void *block, size_t size)
+{
+    size = mapped_size(size);
+    bool has_room = (spare_bytes += size) <= MOST_SPARE_BYTES;
+    for (size_t slot = 0; has_room && slot < SPARE_SLOTS; slot++)
+        if (atomic_compare_exchange_strong(&spares[slot], &(uintptr_t){0},
+                                           (uintptr_t)block + size / HUGE_BLOCK_BYTES))
+            return;
+    spare_bytes -= size;
+    munmap(block, size);
+}
+
+/* As much is given back as is about to be mapped, so that spares do not raise the peak. */
+static void unmap_spares(size_t wanted)
+{
+    for (size_t slot = 0, freed = 0; slot < SPARE_SLOTS && freed < wanted; slot++) {
+        size_t size = 0;
+        void *block = take_spare(slot, &size);
+        if (block)
+            munmap(block, size);
+        freed += size;
+    }
+}
+
 /* A huge page must be aligned to its size, so map more than is needed and trim both ends. */
 static void *map_huge(size_t size)
 {
     size = mapped_size(size);
+    unmap_spares(size);
     char *start = mmap(NULL, size + HUGE_BLOCK_BYTES, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
@@ -35,25 +86,31 @@ static void *map_huge(size_t size)
     return start + lead;
 }
 
-void *memory_allocate(Budget *budget, size_t size)
+static void *allocate(Budget *budget, size_t size, bool may_reuse)
 {
     if (budget)
         budget->used_bytes += size;
-    void *block = size >= HUGE_BLOCK_BYTES ? map_huge(size) : malloc(MAX(size, 1));
+    if (size >= HUGE_BLOCK_BYTES) {
+        void *spare = may_reuse ? reuse_huge(size) : NULL;
+        return spare ? spare : map_huge(size);
+    }
+    void *block = malloc(MAX(size, 1));
     if (!block)
         exhausted(size);
     return block;
 }
 
+void *memory_allocate(Budget *budget, size_t size) { return allocate(budget, size, true); }
+
 void *memory_allocate_zeros(Budget *budget, size_t size)
 {
-    void *block = memory_allocate(budget, size);
+    void *block = allocate(budget, size, false);
     return size >= HUGE_BLOCK_BYTES ? block : memset(block, 0, size);
 }
 
 void *memory_resize(Budget *budget, void *block, size_t old_size, size_t new_size)
 {
-    char *moved = memory_allocate(budget, new_size);
+    char *moved = allocate(budget, new_size, old_size < HUGE_BLOCK_BYTES);
     if (!block)
         return moved;
     /* Mapped pages move without being copied or faulted in again. */
@@ -76,7 +133,7 @@ void memory_free(Budget *budget, void *block, size_t size)
     if (budget)
         budget->used_bytes -= size;
     if (size >= HUGE_BLOCK_BYTES)
-        munmap(block, mapped_size(size));
+        free_huge(block, size);
     else
         free(block);
 }
