@@ -6,7 +6,9 @@
  * fits the cache. Only the partitions hold much, and they can spill. */
 #include "exec/aggregator.h"
 #include "exec/group_key.h"
+#include "exec/known_groups.h"
 #include "exec/row_store.h"
+#include "expr/evaluate.h"
 
 enum {
     FIRST_REVIEW = 1 << 15,  /* groups in a thread's table */
@@ -19,6 +21,7 @@ enum {
 
 typedef struct {
     KeyTable table;
+    KnownGroups known;
     size_t reviewed_count, rows_since_review;
     size_t bypass_left, bypass_count;
 } THREAD_ALIGNED Local;
@@ -66,8 +69,10 @@ static bool open_combiner(Operator *op, Worker *worker)
 static void release_combiner(Operator *op)
 {
     Combiner *combiner = (Combiner *)op;
-    for (size_t i = 0; combiner->locals && i < pool_size(op->run->pool); i++)
+    for (size_t i = 0; combiner->locals && i < pool_size(op->run->pool); i++) {
+        known_groups_free(&combiner->locals[i].known, &combiner->locals[i].table);
         key_table_free(&combiner->locals[i].table);
+    }
     for (size_t i = 0; i < combiner->store_count; i++)
         row_store_free(combiner->stores[i]);
     for (size_t i = 0; i < combiner->partition_count; i++)
@@ -104,6 +109,7 @@ static bool flush_table(Combiner *combiner, Worker *worker, Local *local)
             return false;
         arena_rewind(arena, mark);
     }
+    known_groups_free(&local->known, table);
     key_table_free(table);
     local->reviewed_count = local->rows_since_review = 0;
     return true;
@@ -115,8 +121,8 @@ static bool review_table(Combiner *combiner, Worker *worker, Local *local)
 {
     const Run *run = combiner->op.run;
     size_t count = local->table.count;
-    size_t bytes =
-        count * (local->table.entry_bytes + 2 * sizeof(uint64_t)) + local->table.arena.held_bytes;
+    size_t bytes = count * (local->table.entry_bytes + 2 * sizeof(uint64_t)) +
+                   local->table.arena.held_bytes + local->known.capacity * sizeof(uint32_t);
     bool is_too_large = bytes > run->budget.limit_bytes / (8 * pool_size(run->pool)) &&
                         count >= run->settings->batch_rows;
     if (count < MAX(FIRST_REVIEW, 2 * local->reviewed_count) && !is_too_large)
@@ -133,6 +139,30 @@ static bool review_table(Combiner *combiner, Worker *worker, Local *local)
     return flush_table(combiner, worker, local);
 }
 
+static bool update_table(Combiner *combiner, Worker *worker, size_t input, const Vector *inputs,
+                         const uint32_t *groups)
+{
+    Local *local = &combiner->locals[worker->context.thread];
+    local->rows_since_review += inputs->count;
+    return aggregator_update(combiner->aggregator, &worker->context, input, inputs, &local->table,
+                             groups) &&
+           review_table(combiner, worker, local);
+}
+
+static bool add_by_whole_key(Combiner *combiner, Worker *worker, size_t input, Vector *rows)
+{
+    Local *local = &combiner->locals[worker->context.thread];
+    const NodeInput *source = &combiner->op.node->inputs.items[input];
+    Vector *parts, *inputs;
+    if (!expr_evaluate(&worker->context, source->keys, rows, &parts) ||
+        !aggregator_inputs(combiner->aggregator, &worker->context, input, rows, parts, &inputs))
+        return false;
+    uint32_t *groups = NEW_ARRAY(&worker->arena, uint32_t, rows->count);
+    known_groups_insert(&local->known, &local->table, &worker->arena, parts->children[0],
+                        source->null_tag, groups);
+    return update_table(combiner, worker, input, inputs, groups);
+}
+
 static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
 {
     Combiner *combiner = (Combiner *)op;
@@ -142,6 +172,9 @@ static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
     size_t count = rows->count;
     bool is_one_group = !(source->keys->flags & (EXPR_USES_ROW | EXPR_VOLATILE)) &&
                         group_key_is_reversible(op->node) && !local->bypass_left;
+    if (!is_one_group && !local->bypass_left &&
+        known_groups_suit(&local->known, source->keys->type))
+        return add_by_whole_key(combiner, worker, input, rows);
     Vector *parts, *inputs;
     const Key *keys = evaluate_keys(worker, source,
                                     is_one_group ? vector_slice(arena, rows, 0, 1) : rows, &parts);
@@ -157,10 +190,7 @@ static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
     key_table_insert(&local->table, keys, hashes, parts->count, groups);
     for (size_t i = parts->count; i < count; i++)
         groups[i] = groups[0];
-    local->rows_since_review += count;
-    return aggregator_update(combiner->aggregator, &worker->context, input, inputs, &local->table,
-                             groups) &&
-           review_table(combiner, worker, local);
+    return update_table(combiner, worker, input, inputs, groups);
 }
 
 static bool flush_local(void *state, Worker *worker, size_t thread)

@@ -3,7 +3,9 @@
  * One side is held in a table, and the other streams past it in its own order. If the held side has
  * spilled, both are cut into partitions by hash instead, and these are joined one after another. */
 #include "data/nested.h"
+#include "exec/dense_table.h"
 #include "exec/join_table.h"
+#include "expr/evaluate.h"
 
 enum { MOST_DECODED_BYTES = 1 << 20 };
 
@@ -14,6 +16,8 @@ typedef struct {
     RowStore *stores[2];    /* the streamed side has one only if there are partitions */
     size_t partition_count; /* 0 for none */
     JoinTable table;
+    DenseTable dense; /* instead, where the keys allow; its rows are `decoded` */
+    size_t item_count;
     _Atomic uint8_t *matched; /* for each item, if the held side is kept */
     Vector *decoded; /* the rows of a small table, in the order of its items; otherwise NULL */
     Arena decoded_arena;
@@ -40,7 +44,7 @@ static bool open_joiner(Operator *op, Worker *worker)
 
 static void drop_table(Joiner *joiner)
 {
-    memory_free(&joiner->op.run->budget, (void *)joiner->matched, joiner->table.index.count);
+    memory_free(&joiner->op.run->budget, (void *)joiner->matched, joiner->item_count);
     joiner->matched = NULL;
     joiner->decoded = NULL;
     arena_free(&joiner->decoded_arena);
@@ -70,14 +74,44 @@ static Vector *read_items(const Joiner *joiner, Arena *arena, const size_t *item
     return records_read(arena, joiner->layouts[joiner->held], records, count);
 }
 
-static bool load_table(Joiner *joiner, Arena *arena, size_t partition)
+/* Rows taken from a column of lists share all of its members, which a large table has too many of.
+ */
+static bool holds_lists(const Type *type, const Demand *demand)
 {
-    Blocks blocks = row_store_blocks(joiner->stores[joiner->held], partition, arena);
-    if (!join_table_build(&joiner->op, &blocks, &joiner->table))
+    bool holds = demand && type->kind != KIND_TUPLE && type->element;
+    for (size_t i = 0; demand && i < type->field_count; i++)
+        holds |= holds_lists(type->fields[i].type, demand_field(demand, i));
+    return holds;
+}
+
+static bool load_dense(Joiner *joiner, Worker *worker, const Blocks *blocks)
+{
+    if (holds_lists(side(joiner, joiner->held)->node->type,
+                    demand_field(joiner->op.node->demand, joiner->held)))
+        return false;
+    Arena *arena = &joiner->decoded_arena;
+    arena->budget = &joiner->op.run->budget;
+    const char **records =
+        dense_table_build(joiner->op.run, worker, side(joiner, joiner->held)->keys->type, blocks,
+                          arena, &joiner->dense);
+    if (records)
+        joiner->decoded =
+            records_read(arena, joiner->layouts[joiner->held], records, blocks->row_count);
+    else
+        arena_free(arena);
+    return records;
+}
+
+static bool load_table(Joiner *joiner, Worker *worker, size_t partition)
+{
+    Blocks blocks = row_store_blocks(joiner->stores[joiner->held], partition, &worker->arena);
+    joiner->item_count = blocks.row_count;
+    bool is_dense = !joiner->partition_count && load_dense(joiner, worker, &blocks);
+    if (!is_dense && !join_table_build(&joiner->op, &blocks, &joiner->table))
         return false;
     if (side(joiner, joiner->held)->kept)
         joiner->matched = memory_allocate_zeros(&joiner->op.run->budget, blocks.row_count);
-    if (blocks.size <= MOST_DECODED_BYTES)
+    if (!is_dense && blocks.size <= MOST_DECODED_BYTES)
         joiner->decoded = read_items(joiner, &joiner->decoded_arena, NULL, blocks.row_count);
     return true;
 }
@@ -99,7 +133,7 @@ static bool end_side(Operator *op, Worker *worker, size_t input)
     if (input != joiner->held)
         return true;
     if (!row_store_has_spilled(*store)) {
-        load_table(joiner, &worker->arena, 0);
+        load_table(joiner, worker, 0);
         return true;
     }
     Blocks blocks = row_store_blocks(*store, 0, &worker->arena);
@@ -137,7 +171,7 @@ static void emit_pairs(Joiner *joiner, Worker *worker, Pairs *pairs)
 /* CROSS, which has no keys to compare. */
 static void pair_with_all(Joiner *joiner, Worker *worker, Pairs *pairs)
 {
-    size_t most = joiner->op.run->settings->batch_rows, item_count = joiner->table.index.count;
+    size_t most = joiner->op.run->settings->batch_rows, item_count = joiner->item_count;
     for (uint32_t row = 0; row < pairs->streamed->count && joiner->op.wanted; row++) {
         for (size_t done = 0, taken; done < item_count; done += taken) {
             taken = MIN(item_count - done, most - pairs->count);
@@ -162,7 +196,7 @@ static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys)
     const Settings *settings = joiner->op.run->settings;
     const SortItem *items = joiner->table.index.items;
     size_t most = settings->batch_rows, most_bytes = 4 * settings->piece_bytes,
-           item_count = joiner->table.index.count;
+           item_count = joiner->item_count;
     const uint64_t *hashes = keys_hash(arena, keys, rows->count);
     size_t *firsts = NEW_ARRAY(arena, size_t, rows->count);
     join_table_probe(&joiner->table, hashes, rows->count, firsts);
@@ -200,10 +234,45 @@ static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys)
     emit_pairs(joiner, worker, &pairs);
 }
 
+/* Each row has at most one partner. */
+static bool probe_dense(Joiner *joiner, Worker *worker, Vector *rows)
+{
+    Arena *arena = &worker->arena;
+    const NodeInput *streamed = side(joiner, joiner->streamed);
+    Vector *parts, *sides[2];
+    if (!expr_evaluate(&worker->context, streamed->keys, rows, &parts))
+        return false;
+    uint32_t *found = NEW_ARRAY(arena, uint32_t, rows->count);
+    whole_keys_find(parts->children[0], joiner->dense.lowest, joiner->dense.rows,
+                    joiner->dense.width, found);
+    for (size_t i = 0; joiner->matched && i < rows->count; i++)
+        if (found[i] != NO_ROW &&
+            !atomic_load_explicit(&joiner->matched[found[i]], memory_order_relaxed))
+            atomic_store_explicit(&joiner->matched[found[i]], 1, memory_order_relaxed);
+    uint32_t *partnered = NEW_ARRAY(arena, uint32_t, rows->count);
+    size_t count = 0;
+    for (uint32_t i = 0; i < rows->count; i++) {
+        partnered[count] = i;
+        found[count] = found[i];
+        count += found[i] != NO_ROW;
+    }
+    rows = vector_narrow(arena, rows, demand_field(joiner->op.node->demand, joiner->streamed));
+    sides[joiner->held] = vector_take(arena, joiner->decoded, found, count);
+    if (count < rows->count && streamed->kept)
+        sides[joiner->held] = vector_spread(arena, sides[joiner->held], partnered, rows->count);
+    else if (count < rows->count)
+        rows = vector_take(arena, rows, partnered, count);
+    sides[joiner->streamed] = rows;
+    operator_emit(&joiner->op, worker, vector_tuple(arena, sides, 2, rows->count));
+    return true;
+}
+
 static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
 {
     Joiner *joiner = (Joiner *)op;
     Arena *arena = &worker->arena;
+    if (joiner->dense.rows)
+        return probe_dense(joiner, worker, rows);
     const Key *keys = evaluate_keys(worker, side(joiner, input), rows, NULL);
     if (!keys)
         return false;
@@ -239,7 +308,7 @@ static bool emit_unmatched(void *state, Worker *worker, size_t piece)
     Arena *arena = &worker->arena;
     size_t most = joiner->op.run->settings->batch_rows, count = 0;
     size_t *items = NEW_ARRAY(arena, size_t, most);
-    for (size_t i = piece * most; i < MIN(joiner->table.index.count, (piece + 1) * most); i++)
+    for (size_t i = piece * most; i < MIN(joiner->item_count, (piece + 1) * most); i++)
         if (!joiner->matched[i])
             items[count++] = i;
     Vector *sides[2];
@@ -253,16 +322,16 @@ static bool emit_unmatched(void *state, Worker *worker, size_t piece)
 static void produce_unmatched(Joiner *joiner)
 {
     if (joiner->matched)
-        run_pieces(&joiner->op, (Pieces){divide_up(joiner->table.index.count,
-                                                   joiner->op.run->settings->batch_rows),
-                                         emit_unmatched, joiner});
+        run_pieces(&joiner->op,
+                   (Pieces){divide_up(joiner->item_count, joiner->op.run->settings->batch_rows),
+                            emit_unmatched, joiner});
 }
 
 static bool produce_rest(Operator *op, Worker *worker)
 {
     Joiner *joiner = (Joiner *)op;
     produce_unmatched(joiner);
-    for (size_t i = 0; i < joiner->partition_count && load_table(joiner, &worker->arena, i); i++) {
+    for (size_t i = 0; i < joiner->partition_count && load_table(joiner, worker, i); i++) {
         joiner->waiting = row_store_blocks(joiner->stores[joiner->streamed], i, &worker->arena);
         run_pieces(op, (Pieces){joiner->waiting.count, probe_block, joiner, NULL, i,
                                 joiner->partition_count});
