@@ -2,8 +2,12 @@
 
 import random
 import resource
+import shutil
+import subprocess
+from collections import Counter
 
 import pytest
+from conftest import ROOT
 
 NUMBERS = "n = LOAD 'n' AS (v:int);\n"
 COUNTER = NUMBERS + "c = FOREACH (GROUP n ALL) GENERATE 0 AS i, COUNT(n) AS size;\n"
@@ -281,3 +285,57 @@ def test_components_of_a_random_graph(trotter, flags):
         }
         DUMP label;"""
     assert trotter.lines(script, *flags) == [f"({a},{low})" for a, low in enumerate(lowest)]
+
+
+def test_a_union_gathers_the_rows_of_every_round(trotter):
+    trotter.write("n", "1\n" * 40000)
+    script = f"""log = FOREACH n GENERATE 0 AS v;
+        WHILE (c.i < 6) {{ {STEP} log = UNION log, (FOREACH n GENERATE c.i AS v); }}
+        counts = FOREACH (GROUP log BY v) GENERATE group, COUNT(log); DUMP counts;"""
+    assert trotter.lines(COUNTER + script) == [f"({i},40000)" for i in range(7)]
+
+
+def test_kept_groups_reach_a_command_in_order(trotter):
+    trotter.write("n", "".join(f"{i}\n" for i in range(150000)))
+    script = """keys = FOREACH (GROUP n BY v) GENERATE group;
+        c = FOREACH (GROUP keys ALL) GENERATE COUNT(keys) AS size;
+        IF (c.size > 0) { s = STREAM keys THROUGH `cat`; STORE s INTO 'out'; }"""
+    trotter.lines(NUMBERS + script)
+    assert trotter.stored("out") == [str(i) for i in range(150000)]
+
+
+# ---- The examples ----
+
+
+def run_example(trotter, *arguments):
+    shutil.copytree(ROOT / "examples", trotter.folder, dirs_exist_ok=True)
+    command = [trotter.command, *arguments]
+    return subprocess.check_output(command, cwd=trotter.folder, text=True).splitlines()
+
+
+def test_the_report_is_right_as_a_loop_and_in_piglet(trotter):
+    run_example(trotter, "-p", "out=loop", "report.pig")
+    run_example(trotter, "-p", "out=piglet", "report.rb")
+    visits = [line.split("\t") for line in (ROOT / "examples/visits.tsv").read_text().splitlines()]
+    for column, key in enumerate(["country", "browser", "page"], 1):
+        expected = []
+        for value in sorted({visit[column] for visit in visits}):
+            rows = [visit for visit in visits if visit[column] == value]
+            seconds = [int(row[4]) for row in rows if row[4]]
+            clicks = sum(int(row[5]) for row in rows if row[5])
+            expected.append(f"{value}\t{sum(seconds) / len(seconds)}\t{clicks}")
+        assert trotter.stored(f"loop/{key}") == trotter.stored(f"piglet/{key}") == expected
+
+
+def test_pagerank_is_right_as_a_loop_and_from_a_driver(trotter):
+    links = [line.split("\t") for line in (ROOT / "examples/links.tsv").read_text().splitlines()]
+    degrees = Counter(source for source, _ in links)
+    ranks, moved = {page: 1.0 for link in links for page in link}, 1.0
+    while moved > 0.001:
+        before, ranks = ranks, dict.fromkeys(ranks, 0.15)
+        for source, target in links:
+            ranks[target] += 0.85 * before[source] / degrees[source]
+        moved = max(abs(ranks[page] - before[page]) for page in ranks)
+    for example in "pagerank.pig", "pagerank.py":
+        rows = [line[1:-1].split(",") for line in run_example(trotter, example)]
+        assert {page: float(rank) for page, rank in rows} == pytest.approx(ranks)

@@ -32,7 +32,8 @@ void order_groups_for_streams(RunPlan *plan)
 {
     size_t node_count = plan->graph.nodes.count;
     for (size_t i = 0; i < plan->nodes.count; i++) {
-        for (Node *node = plan->nodes.items[i]->kind == NODE_STREAM ? plan->nodes.items[i] : NULL;
+        Node *reader = plan->nodes.items[i];
+        for (Node *node = reader->kind == NODE_STREAM || reader->may_be_streamed ? reader : NULL;
              node;) {
             size_t side = node->kind == NODE_JOIN && !node->build_input;
             Node *input = node->inputs.items[side].node;

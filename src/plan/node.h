@@ -87,6 +87,7 @@ struct Node {
     InputFiles files; /* of a LOAD, once they are listed */
     KeptRows *kept;
     uint64_t row_count;
+    bool may_be_streamed; /* a later run may pass the kept rows to a command */
 
     bool shuffled;   /* Pig would have these rows in a reducer */
     size_t parallel; /* in this many; 0 for the default */

@@ -73,6 +73,18 @@ static bool is_volatile(Arena *arena, const Node *node)
     return node->kind == NODE_STREAM;
 }
 
+/* A UNION that gathers the rows of many rounds is kept in parts, and not copied in each of them. */
+static bool is_gathering(const Node *node)
+{
+    enum { FEW_ROWS = 1 << 16 };
+    bool gathers = false;
+    for (size_t i = 0; node->kind == NODE_UNION && i < node->inputs.count; i++) {
+        const Node *input = node->inputs.items[i].node;
+        gathers |= input->kind == NODE_UNION || input->row_count > FEW_ROWS;
+    }
+    return gathers;
+}
+
 /* `may_add` lets it choose a node that the run would not work out otherwise. */
 static bool is_worth_keeping(Arena *arena, const Node *node, uint8_t flags, Whereabouts where,
                              bool may_add)
@@ -138,6 +150,10 @@ Nodes keep_choose(void *context, Arena *arena, const Nodes *outputs)
     mark_shared(&order, flags);
     for (size_t i = order.count; i--;) {
         Node *node = order.items[i];
+        if (is_gathering(node)) {
+            pass_down(node, flags, READ_NEXT_ROUND);
+            flags[node->id] &= (uint8_t)~READ_NEXT_ROUND;
+        }
         bool is_kept = is_worth_keeping(arena, node, flags[node->id], where, tests);
         flags[node->id] |= is_kept ? IN_RUN : 0;
         node->has_run |= (flags[node->id] & IN_RUN) != 0;
@@ -146,6 +162,7 @@ Nodes keep_choose(void *context, Arena *arena, const Nodes *outputs)
             continue;
         Node *keep = node_new(&planner->graph, NODE_KEEP, node->span, node->type, node);
         keep->kept = kept_rows_new();
+        keep->may_be_streamed = session->handover->has_streams || session->calls_programs;
         LIST_ADD(arena, all, keep);
     }
     return all;

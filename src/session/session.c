@@ -322,6 +322,7 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
         report_verdict(&session, script->name);
     if (!session.only_checks)
         notes_merge(arena, &session.batch.notes, &session.planner.notes);
+    handover->has_streams = session.calls_programs;
     keep_free(&session);
     if (!batch_finish(&session.batch))
         code = EXIT_IO;

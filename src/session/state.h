@@ -45,6 +45,7 @@ typedef struct {
     LIST(CommandOutput) outputs; /* of backticks, so that each runs once */
     size_t outputs_used;
     LIST(Property) early_properties; /* SET before the first outputs run, to which they apply */
+    bool has_streams;
 } Handover;
 
 /* The names that exec hides from the script that it starts. */
