@@ -1,7 +1,7 @@
 /* What the first pass looks for besides the planner's errors, and what it must leave for later. */
 #include "io/file.h"
 #include "plan/bind.h"
-#include "session/state.h"
+#include "session/control.h"
 #include "syntax/walk.h"
 
 #include <stdio.h>
@@ -17,9 +17,19 @@ static Forecast forecast_for(const Session *session, const Node *load)
     return forecast;
 }
 
+/* The first pass keeps no rows, so a look at its whole plan in every round would be quadratic. */
+static bool is_late_round(const Frame *frame)
+{
+    enum { CHECKED_ROUNDS = 100 };
+    size_t rounds = 1;
+    for (; frame && rounds <= CHECKED_ROUNDS; frame = frame->outer)
+        rounds *= frame->loop ? frame->loop->done_count + 1 : 1;
+    return rounds > CHECKED_ROUNDS;
+}
+
 bool check_inputs(Session *session, const Nodes *outputs)
 {
-    if (session->options.goal != GOAL_RUN || !outputs->count)
+    if (session->options.goal != GOAL_RUN || !outputs->count || is_late_round(session->frame))
         return true;
     Arena arena = {0};
     RunPlan plan =
