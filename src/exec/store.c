@@ -2,6 +2,7 @@
 #include "exec/sequencer.h"
 #include "io/compression.h"
 #include "io/file.h"
+#include "io/routes.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -13,7 +14,8 @@ typedef struct {
     Draft *draft; /* NULL for standard output */
     const char *shown;
     const Codec *codec;
-    Buffer header; /* compressed like the rows */
+    Routes *routes; /* for a storer that names its own files */
+    Buffer header;  /* compressed like the rows */
     bool *part_exists;
     size_t open_part;
     int file; /* of that part, or -1 */
@@ -58,6 +60,8 @@ static bool write_part(Store *store, size_t part, Str bytes, Error *error)
 static bool write_bytes(void *sink, Str bytes, double position, Error *error)
 {
     Store *store = sink;
+    if (store->routes)
+        return routes_take(store->routes, bytes, error);
     if (store->draft)
         return write_part(store, part_at(position, store->op.node->parallel), bytes, error);
     if (store->op.outcome.reader_left || file_write(STDOUT_FILENO, "standard output", bytes, error))
@@ -88,10 +92,12 @@ static bool open_store(Operator *op, Worker *worker)
     Store *store = (Store *)op;
     const char *target = format_writes_files(&op->node->setup) ? op->node->setup.target : NULL;
     store->file = -1;
-    if (target && !choose_codec(store, &worker->error))
+    if ((target && !choose_codec(store, &worker->error)) ||
+        (store->codec && !codec_prepare(store->codec, &worker->error)))
         return false;
-    store->sequencer =
-        sequencer_new(op->run, (Delivery){store->codec ? compress : NULL, write_bytes, store});
+    bool names_files = op->node->format->storer->names_files;
+    store->sequencer = sequencer_new(
+        op->run, (Delivery){store->codec && !names_files ? compress : NULL, write_bytes, store});
     if (op->node->format->storer->header)
         op->node->format->storer->header(&op->node->setup, &store->header);
     if (store->codec && store->header.size)
@@ -101,7 +107,10 @@ static bool open_store(Operator *op, Worker *worker)
                write_bytes(store, buffer_str(&store->header), 0, &worker->error);
     store->shown = arena_printf(op->run->arena, "'%s'", path_shown(target));
     store->part_exists = NEW_ZEROS(op->run->arena, bool, op->node->parallel);
-    return (store->draft = draft_start(target, &worker->error));
+    store->draft = draft_start(target, &worker->error);
+    if (store->draft && names_files)
+        store->routes = routes_new(store->draft, store->codec);
+    return store->draft;
 }
 
 static bool encode_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
@@ -133,8 +142,8 @@ static bool publish(Operator *op, Worker *worker, size_t input)
     Buffer empty = {0};
     if (store->codec)
         compress(store, &empty);
-    bool ok = true;
-    for (size_t part = 0; part < node->parallel && ok; part++)
+    bool ok = !store->routes || routes_flush(store->routes, error);
+    for (size_t part = 0; part < node->parallel && ok && !store->routes; part++)
         ok = store->part_exists[part] || write_part(store, part, buffer_str(&empty), error);
     buffer_free(&empty);
     const Storer *storer = node->format->storer;
@@ -151,6 +160,7 @@ static void release_store(Operator *op)
     Store *store = (Store *)op;
     if (store->draft && store->file >= 0)
         close(store->file);
+    routes_free(store->routes);
     draft_free(store->draft);
     buffer_free(&store->header);
     sequencer_release(store->sequencer);

@@ -91,8 +91,8 @@ static bool encode_rows(Operator *op, Worker *worker, size_t input, Vector *rows
 {
     Sequencer *sequencer = ((Streamer *)op)->sequencer;
     return delimited_write(&worker->context, rows, node_input(op->node)->type,
-                           op->node->command->input_delimiter,
-                           sequencer_buffer(sequencer, worker)) &&
+                           op->node->command->input_delimiter, sequencer_buffer(sequencer, worker),
+                           NULL) &&
            sequencer_appended(sequencer, worker);
 }
 

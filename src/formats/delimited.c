@@ -76,6 +76,18 @@ static Str piece_text(const Reader *reader)
     return (Str){reader->piece.text, reader->piece.size};
 }
 
+/* A quoted delimiter would make a line wider than the others, so even lines need no search. */
+static bool may_be_shifted(const Scan *scan, const Reader *reader)
+{
+    const FieldIndex *index = &reader->index;
+    if (scan->delimiter == '\n' || scan->passes_lines || !index->line_count)
+        return false;
+    return reader->piece.starts_file ||
+           index->firsts[index->line_count] !=
+               index->line_count *
+                   (scan->schema->field_count ? scan->schema->field_count : index->firsts[1]);
+}
+
 static bool read_piece(const Scan *scan, Reader *reader, Context *context)
 {
     if (!lines_read(scan->lines, context, &reader->piece))
@@ -96,6 +108,9 @@ static bool read_piece(const Scan *scan, Reader *reader, Context *context)
         field_index_build(&reader->index, piece_text(reader), scan->delimiter);
     reader->end_line =
         scan->options->skips_header && reader->piece.starts_file && reader->index.line_count;
+    if (may_be_shifted(scan, reader) &&
+        !suspect_quotes(context, piece_text(reader), scan->delimiter))
+        return false;
     return !reader->piece.starts_file || scan->delimiter == '\n' ||
            suspect_file_start(context, piece_text(reader), scan->delimiter, scan->schema);
 }

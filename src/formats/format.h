@@ -64,7 +64,8 @@ typedef struct {
     bool (*finish)(const FormatSetup *setup, Draft *draft, Error *error);
     /* Optional: what every part file starts with, even one without rows. Called once. */
     void (*header)(const FormatSetup *setup, Buffer *out);
-    bool is_text; /* so the output.compression properties apply */
+    bool names_files; /* it encodes with routes_add(), and there are no parts */
+    bool is_text;     /* so the output.compression properties apply */
 } Storer;
 
 typedef struct {
@@ -76,7 +77,9 @@ typedef struct {
 extern const Format pig_storage, text_loader, pig_dump;
 extern const Format json_loader, json_storage, elephant_bird_json;
 extern const Format bin_storage, avro_storage, piggybank_avro_storage;
-extern const Format csv, csv_excel_storage, csv_loader;
+extern const Format csv, csv_excel_storage, csv_loader, multi_storage, xml_loader;
+extern const Format regex_loader, common_log_loader, combined_log_loader;
+extern const Format fixed_width_loader, fixed_width_storer;
 /* Loads one row of nulls, from no file. */
 extern const Format one_row;
 

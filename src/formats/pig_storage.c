@@ -8,6 +8,7 @@
 #include "formats/delimited.h"
 #include "formats/options.h"
 #include "formats/pig_schema.h"
+#include "formats/suspicions.h"
 #include "io/file.h"
 
 #include <stdlib.h>
@@ -144,11 +145,13 @@ static bool find_breaks(Context *context, const Vector *rows, const Type *schema
 }
 
 bool delimited_write(Context *context, const Vector *rows, const Type *schema, char delimiter,
-                     Buffer *out)
+                     Buffer *out, size_t *ends)
 {
+    if (!suspect_nested_text(context, rows, schema))
+        return false;
     size_t start = out->size;
     size_t separators =
-        print_tuples(context->arena, rows, (Punctuation){"", delimiter, "\n"}, out, NULL);
+        print_tuples(context->arena, rows, (Punctuation){"", delimiter, "\n"}, out, ends);
     return !separators ||
            count_breaks(str_from(buffer_str(out), start), delimiter) == separators + rows->count ||
            find_breaks(context, rows, schema, delimiter);
@@ -158,7 +161,7 @@ static bool encode_storage(const FormatSetup *setup, Context *context, const Vec
                            Buffer *out)
 {
     return delimited_write(context, rows, setup->schema,
-                           ((const DelimitedOptions *)setup->data)->delimiter, out);
+                           ((const DelimitedOptions *)setup->data)->delimiter, out, NULL);
 }
 
 static bool prepare_plain(FormatSetup *setup)

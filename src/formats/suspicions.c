@@ -1,6 +1,8 @@
 #include "formats/suspicions.h"
 
 #include "base/simd.h"
+#include "data/brackets.h"
+#include "data/nested.h"
 #include "data/number_parse.h"
 #include "data/value.h"
 
@@ -15,7 +17,16 @@ static const Cause cause_blank = {"a blank line gave null",
                                   "To drop such rows, FILTER on a field being not null."};
 static const Cause cause_header = {
     "the first line looks like a header, and was loaded as a row",
-    "FILTER it out, or load with CSVExcelStorage and 'SKIP_INPUT_HEADER'."};
+    "FILTER it out, or load USING Csv(), or with CSVExcelStorage and 'SKIP_INPUT_HEADER'."};
+static const Cause cause_title = {
+    "the first line looks like a title above a header, and both were loaded as rows",
+    "FILTER them out, or load USING Csv(), which skips them."};
+static const Cause cause_quoted = {
+    "a value in quotes holds the delimiter, and was split there",
+    "PigStorage knows no quotes. Load USING CSVExcelStorage(), or Csv() if there is a header."};
+static const Cause cause_punctuation = {
+    "text in a tuple, bag or map holds a comma or an unpaired bracket, and will not load back",
+    "Store it USING JsonStorage(), or FLATTEN it first."};
 
 #define SEPARATOR(byte, name, spelling)                                                            \
     {                                                                                              \
@@ -120,6 +131,23 @@ static bool looks_like_header(Str line, char delimiter, const Type *schema)
     return words > 0;
 }
 
+static bool has_header_below(Str lines, char delimiter, const Type *schema)
+{
+    enum { MOST_TITLE_LINES = 5 };
+    for (size_t i = 0; i < MOST_TITLE_LINES; i++)
+        if (looks_like_header(take_until(&lines, '\n'), delimiter, schema))
+            return true;
+    return false;
+}
+
+/* One cell, which a spreadsheet may have padded with empty ones. */
+static bool looks_like_title(Str line, char delimiter)
+{
+    Str first = take_until(&line, delimiter);
+    return first.size && !parse_double(first, &(double){0}) &&
+           str_count(line, delimiter) == line.size;
+}
+
 bool suspect_file_start(Context *context, Str lines, char delimiter, const Type *schema)
 {
     Str rest = lines, first = take_until(&rest, '\n');
@@ -127,7 +155,83 @@ bool suspect_file_start(Context *context, Str lines, char delimiter, const Type 
         for (size_t i = 0; i < LENGTH(separators); i++)
             if (separates(lines, separators[i].byte, schema->field_count))
                 return context_refuse(context, &separators[i].cause, value_text(KIND_BYTES, first));
+    if (schema->field_count > 1 && looks_like_title(first, delimiter) &&
+        has_header_below(rest, delimiter, schema))
+        return context_note(context, &cause_title, value_text(KIND_BYTES, first));
     bool is_header = rest.size && looks_like_header(first, delimiter, schema) &&
                      !looks_like_header(take_until(&rest, '\n'), delimiter, schema);
     return !is_header || context_note(context, &cause_header, value_text(KIND_BYTES, first));
+}
+
+bool suspect_quotes(Context *context, Str lines, char delimiter)
+{
+    const char *end = str_end(lines);
+    for (const char *c = lines.data; c < end && (c = memchr(c, '"', (size_t)(end - c))); c++) {
+        if (c > lines.data && c[-1] != delimiter && c[-1] != '\n')
+            continue;
+        const char *open = c++;
+        while (*c != '\n' && (*c != '"' || c[1] == '"'))
+            c += 1 + (*c == '"');
+        Str value = str_between(open, c + 1);
+        if (*c == '"' && (c[1] == delimiter || c[1] == '\n') && str_count(value, delimiter) &&
+            !context_note(context, &cause_quoted, value_text(KIND_BYTES, value)))
+            return false;
+    }
+    return true;
+}
+
+/* Asks the reader of nested text whether it would find the comma that follows. */
+static bool reads_back(Arena *arena, Str text)
+{
+    if (text.size <= 16 && !(simd_mask(_mm_or_si128(brackets_in(simd_load(text.data)),
+                                                    simd_equal(simd_load(text.data), ','))) &
+                             low_bits(text.size)))
+        return true;
+    ArenaMark mark = arena_mark(arena);
+    char *copy = memcpy(arena_allocate(arena, text.size + 1), text.data, text.size),
+         *comma = copy + text.size;
+    *comma = ',';
+    bool is_found = brackets_find(copy, comma + 1, ',') == comma;
+    arena_rewind(arena, mark);
+    return is_found;
+}
+
+static bool check_value(Context *context, Value value, bool is_nested)
+{
+    for (size_t i = 0; kind_is_complex(value.kind) && i < value.count; i++)
+        if (!check_value(context, value.items[i], true))
+            return false;
+    return !is_nested || !kind_is_text(value.kind) || reads_back(context->arena, value.text) ||
+           context_note(context, &cause_punctuation, value);
+}
+
+static bool check_vector(Context *context, Vector *vector, bool is_nested)
+{
+    if (vector->kind == KIND_ANY || (is_nested && kind_is_text(vector->kind))) {
+        for (size_t i = 0; i < vector->count; i++)
+            if (!check_value(context,
+                             vector->kind == KIND_ANY ? vector->values[i]
+                                                      : value_text(vector->kind, vector->texts[i]),
+                             is_nested))
+                return false;
+    }
+    if (!kind_is_complex(vector->kind) || vector->unparsed_values)
+        return true;
+    vector = vector->kind == KIND_TUPLE ? vector : list_compact(context->arena, vector);
+    for (size_t i = 0; i < vector->child_count; i++)
+        if (vector->children[i] && !check_vector(context, vector->children[i], true))
+            return false;
+    return true;
+}
+
+bool suspect_nested_text(Context *context, const Vector *rows, const Type *schema)
+{
+    if (rows->kind != KIND_TUPLE && rows->children[0]->kind == KIND_ANY)
+        rows = list_compact(context->arena, (Vector *)rows);
+    for (size_t i = 0; i < rows->child_count; i++) {
+        context->subject = i < schema->field_count ? schema->fields[i].name : NULL;
+        if (!check_vector(context, rows->children[i], false))
+            return false;
+    }
+    return true;
 }

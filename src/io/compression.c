@@ -1,11 +1,14 @@
 #include "io/compression.h"
 
+#include "io/blocks.h"
 #include "io/file.h"
 
 #include <bzlib.h>
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
+#include <lz4frame.h>
+#include <zstd.h>
 
-enum { PACKED_BYTES = 64 << 10, LARGEST_STEP = 1 << 30, GZIP_WINDOW = 15 + 16 };
+enum { PACKED_BYTES = 64 << 10, LARGEST_STEP = 1 << 30 };
 
 typedef enum { STEP_MORE, STEP_MEMBER_END, STEP_CORRUPT } Step;
 
@@ -16,54 +19,92 @@ typedef struct {
     bool in_member;
     Str packed; /* read, and not yet decompressed */
     union {
-        z_stream gzip;
+        struct {
+            struct inflate_state inflate;
+            struct isal_gzip_header header;
+            bool in_header;
+        };
         bz_stream bzip2;
+        ZSTD_DStream *zstd;
+        struct {
+            LZ4F_dctx *lz4_frame; /* NULL for one of Hadoop's blocks */
+            BlockReader block;
+        };
     };
     char buffer[PACKED_BYTES];
 } Decompressor;
 
 struct Codec {
     const char *extension, *name, *hadoop_class;
+    /* `packed` is not empty. */
     void (*start_member)(Decompressor *state);
     /* Consumes from `packed`; sets `*size` to the bytes that it wrote. */
     Step (*step)(Decompressor *state, char *to, size_t *size);
     void (*end_member)(Decompressor *state);
     void (*compress)(Str plain, Buffer *out);
+    bool (*open_library)(Error *error); /* NULL if it is linked */
 };
 
+static void deflate_start(Decompressor *state)
+{
+    isal_inflate_init(&state->inflate);
+    state->inflate.crc_flag = ISAL_ZLIB;
+    state->in_header = false;
+}
+
+/* isal_inflate() would forget the flags of a header that comes in two reads. */
 static void gzip_start(Decompressor *state)
 {
-    state->gzip = (z_stream){0};
-    inflateInit2(&state->gzip, GZIP_WINDOW);
+    isal_inflate_init(&state->inflate);
+    state->inflate.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    state->header = (struct isal_gzip_header){0};
+    state->in_header = true;
 }
 
-static Step gzip_step(Decompressor *state, char *to, size_t *size)
+static Step inflate_step(Decompressor *state, char *to, size_t *size)
 {
-    z_stream *z = &state->gzip;
-    z->next_in = (Bytef *)state->packed.data;
-    z->avail_in = (uInt)state->packed.size;
-    z->next_out = (Bytef *)to;
-    z->avail_out = (uInt)*size;
-    int status = inflate(z, Z_NO_FLUSH);
+    struct inflate_state *z = &state->inflate;
+    z->next_in = (uint8_t *)state->packed.data;
+    z->avail_in = (uint32_t)state->packed.size;
+    z->next_out = (uint8_t *)to;
+    z->avail_out = (uint32_t)*size;
+    int status = state->in_header ? isal_read_gzip_header(z, &state->header) : isal_inflate(z);
+    state->in_header &= status != ISAL_DECOMP_OK;
     state->packed = (Str){(const char *)z->next_in, z->avail_in};
     *size -= z->avail_out;
-    return status == Z_STREAM_END                    ? STEP_MEMBER_END
-           : status == Z_OK || status == Z_BUF_ERROR ? STEP_MORE
-                                                     : STEP_CORRUPT;
+    return status < 0 || status == ISAL_NEED_DICT ? STEP_CORRUPT
+           : z->block_state == ISAL_BLOCK_FINISH  ? STEP_MEMBER_END
+                                                  : STEP_MORE;
 }
 
-static void gzip_end(Decompressor *state) { inflateEnd(&state->gzip); }
+static void inflate_end(Decompressor *state) {}
 
-static void gzip_compress(Str plain, Buffer *out)
+static void compress_wrapped(Str plain, uint16_t wrapper, Buffer *out)
 {
-    z_stream z = {.next_in = (Bytef *)plain.data, .avail_in = (uInt)plain.size};
-    deflateInit2(&z, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY);
-    z.avail_out = (uInt)deflateBound(&z, plain.size);
-    z.next_out = (Bytef *)buffer_reserve(out, z.avail_out);
-    deflate(&z, Z_FINISH);
-    out->size += z.total_out;
-    deflateEnd(&z);
+    struct {
+        struct isal_zstream z;
+        uint8_t level_buffer[ISAL_DEF_LVL2_DEFAULT];
+    } *state = memory_allocate(NULL, sizeof *state);
+    struct isal_zstream *z = &state->z;
+    isal_deflate_stateless_init(z);
+    z->level = 2;
+    z->level_buf = state->level_buffer;
+    z->level_buf_size = sizeof state->level_buffer;
+    z->gzip_flag = wrapper;
+    z->end_of_stream = 1;
+    z->next_in = (uint8_t *)plain.data;
+    z->avail_in = (uint32_t)plain.size;
+    z->avail_out =
+        (uint32_t)(plain.size + plain.size / 100 + 1024); /* enough to store it as it is */
+    z->next_out = (uint8_t *)buffer_reserve(out, z->avail_out);
+    int status = isal_deflate_stateless(z);
+    assert(status == COMP_OK);
+    out->size += z->total_out;
+    memory_free(NULL, state, sizeof *state);
 }
+
+static void gzip_compress(Str plain, Buffer *out) { compress_wrapped(plain, IGZIP_GZIP, out); }
+static void deflate_compress(Str plain, Buffer *out) { compress_wrapped(plain, IGZIP_ZLIB, out); }
 
 static void bzip2_start(Decompressor *state)
 {
@@ -94,10 +135,92 @@ static void bzip2_compress(Str plain, Buffer *out)
     out->size += size;
 }
 
+static void zstd_start(Decompressor *state) { state->zstd = ZSTD_createDStream(); }
+
+static Step zstd_step(Decompressor *state, char *to, size_t *size)
+{
+    ZSTD_inBuffer in = {state->packed.data, state->packed.size};
+    ZSTD_outBuffer out = {to, *size};
+    size_t status = ZSTD_decompressStream(state->zstd, &out, &in);
+    state->packed = str_from(state->packed, in.pos);
+    *size = out.pos;
+    return ZSTD_isError(status) ? STEP_CORRUPT : status ? STEP_MORE : STEP_MEMBER_END;
+}
+
+static void zstd_end(Decompressor *state) { ZSTD_freeDStream(state->zstd); }
+
+static void zstd_compress(Str plain, Buffer *out)
+{
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    size_t room = ZSTD_compressBound(plain.size);
+    size_t size = ZSTD_compress2(context, buffer_reserve(out, room), room, plain.data, plain.size);
+    assert(!ZSTD_isError(size));
+    out->size += size;
+    ZSTD_freeCCtx(context);
+}
+
+static void snappy_start(Decompressor *state)
+{
+    state->lz4_frame = NULL;
+    state->block = (BlockReader){BLOCKS_SNAPPY};
+}
+
+/* The lz4 program and Hadoop give their different formats the same extension. */
+static void lz4_start(Decompressor *state)
+{
+    state->lz4_frame = NULL;
+    state->block = (BlockReader){BLOCKS_LZ4};
+    if ((uint8_t)state->packed.data[0] > BLOCK_MOST_BYTES >> 24)
+        LZ4F_createDecompressionContext(&state->lz4_frame, LZ4F_VERSION);
+}
+
+static Step block_step(Decompressor *state, char *to, size_t *size)
+{
+    if (!state->lz4_frame)
+        return !block_unpack(&state->block, &state->packed, to, size) ? STEP_CORRUPT
+               : block_has_ended(&state->block)                     ? STEP_MEMBER_END
+                                                                    : STEP_MORE;
+    size_t taken = state->packed.size;
+    size_t status = LZ4F_decompress(state->lz4_frame, to, size, state->packed.data, &taken, NULL);
+    state->packed = str_from(state->packed, taken);
+    return LZ4F_isError(status) ? STEP_CORRUPT : status ? STEP_MORE : STEP_MEMBER_END;
+}
+
+static void block_end(Decompressor *state)
+{
+    LZ4F_freeDecompressionContext(state->lz4_frame);
+    block_reader_free(&state->block);
+}
+
+static void lz4_frame_compress(Str plain, Buffer *out)
+{
+    LZ4F_preferences_t wishes = {.frameInfo.contentChecksumFlag = LZ4F_contentChecksumEnabled};
+    size_t room = LZ4F_compressFrameBound(plain.size, &wishes);
+    size_t size =
+        LZ4F_compressFrame(buffer_reserve(out, room), room, plain.data, plain.size, &wishes);
+    assert(!LZ4F_isError(size));
+    out->size += size;
+}
+
+static void lz4_block_compress(Str plain, Buffer *out) { blocks_write(BLOCKS_LZ4, plain, out); }
+static void snappy_block_compress(Str plain, Buffer *out)
+{
+    blocks_write(BLOCKS_SNAPPY, plain, out);
+}
+
 static const Codec codecs[] = {
-    {".gz", "gzip", "GzipCodec", gzip_start, gzip_step, gzip_end, gzip_compress},
+    {".gz", "gzip", "GzipCodec", gzip_start, inflate_step, inflate_end, gzip_compress},
+    {".deflate", "zlib", "DefaultCodec", deflate_start, inflate_step, inflate_end,
+     deflate_compress},
     {".bz2", "bzip2", "BZip2Codec", bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
-    {".bz", "bzip2", "BZip2Codec", bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
+    {".bz", "bzip2", NULL, bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
+    {".zst", "zstd", "ZStandardCodec", zstd_start, zstd_step, zstd_end, zstd_compress},
+    {".zstd", "zstd", NULL, zstd_start, zstd_step, zstd_end, zstd_compress},
+    {".lz4", "LZ4", NULL, lz4_start, block_step, block_end, lz4_frame_compress},
+    {".lz4", "LZ4", "Lz4Codec", lz4_start, block_step, block_end, lz4_block_compress},
+    {".snappy", "Snappy", "SnappyCodec", snappy_start, block_step, block_end, snappy_block_compress,
+     snappy_open},
 };
 
 const Codec *codec_for_path(const char *path)
@@ -112,14 +235,20 @@ const Codec *codec_for_class(const char *name, Error *error)
 {
     const char *dot = strrchr(name, '.');
     for (size_t i = 0; i < LENGTH(codecs); i++)
-        if (strcmp(dot ? dot + 1 : name, codecs[i].hadoop_class) == 0)
+        if (codecs[i].hadoop_class && strcmp(dot ? dot + 1 : name, codecs[i].hadoop_class) == 0)
             return &codecs[i];
     error_set(error, "there is no codec named '%s'", name);
-    error_hint(error, "Set output.compression.codec to GzipCodec or BZip2Codec.");
+    error_hint(error, "Set output.compression.codec to GzipCodec, BZip2Codec, ZStandardCodec, "
+                      "Lz4Codec, SnappyCodec or DefaultCodec.");
     return NULL;
 }
 
 const char *codec_extension(const Codec *codec) { return codec->extension; }
+
+bool codec_prepare(const Codec *codec, Error *error)
+{
+    return !codec->open_library || codec->open_library(error);
+}
 
 static bool read_decompressed(Stream *stream, char *to, size_t *size, Error *error)
 {
@@ -135,6 +264,8 @@ static bool read_decompressed(Stream *stream, char *to, size_t *size, Error *err
         if (!state->in_member) {
             if (ended)
                 break;
+            if (!codec_prepare(state->codec, error))
+                return false;
             state->codec->start_member(state);
             state->in_member = true;
         }

@@ -13,6 +13,8 @@ const char *codec_extension(const Codec *codec);
 
 /* Takes over `inner`. A cut or corrupt file makes a read fail. */
 Stream *codec_decompress(const Codec *codec, Stream *inner);
+/* Must have succeeded before compressing. */
+MUST_USE bool codec_prepare(const Codec *codec, Error *error);
 /* Appends a complete compressed member. Members that follow one another make a valid file, so
  * threads can compress the pieces of one output at the same time. */
 void codec_compress(const Codec *codec, Str plain, Buffer *out);
