@@ -8,16 +8,22 @@ const Rule optimizer_rules[] = {
     {"PushFilters",
      " PushUpFilter SplitFilter MergeFilter PredicatePushdownOptimizer PartitionFilterOptimizer "
      "PushDownForEachFlatten ",
-     rule_push_filters},
-    {"MergeProjections", " MergeForEach ", rule_merge_projections},
-    {"FlattenGroups", " ", rule_flatten_groups},
-    {"TopRows", " LimitOptimizer NestedLimitOptimizer ", rule_top_rows},
-    {"Combine", " ", rule_combine},
-    {"SieveGroups", " ", rule_sieve_groups},
-    {"JoinSide", " ", rule_join_side},
-    {"Prune", " ColumnMapKeyPrune AddForEach ", rule_prune},
-    {"SkipOrdering", " ", rule_skip_ordering},
-    {"PassLines", " ", rule_pass_lines},
+     rule_push_filters,
+     "applies each filter as early as it can, so that later steps see fewer rows"},
+    {"MergeProjections", " MergeForEach ", rule_merge_projections,
+     "folds a renaming of groups into the FOREACH that reads it"},
+    {"FlattenGroups", " ", rule_flatten_groups,
+     "turns a GROUP whose bags are only flattened again into a sort"},
+    {"TopRows", " LimitOptimizer NestedLimitOptimizer ", rule_top_rows,
+     "drops most rows that cannot be among the first, before they are sorted"},
+    {"Combine", " ", rule_combine, "works out aggregates as the rows arrive, and builds no bags"},
+    {"SieveGroups", " ", rule_sieve_groups,
+     "drops most rows whose key a later step would not match, before they are grouped"},
+    {"JoinSide", " ", rule_join_side, "holds the side of a join that seems smaller in the table"},
+    {"Prune", " ColumnMapKeyPrune AddForEach ", rule_prune,
+     "leaves out the fields that nothing uses"},
+    {"SkipOrdering", " ", rule_skip_ordering, "does not sort groups whose order no result shows"},
+    {"PassLines", " ", rule_pass_lines, "passes whole lines to and from a command"},
     {0},
 };
 
@@ -180,9 +186,12 @@ bool keys_have_one_spelling(const Expr *keys)
 void optimize(RunPlan *plan, unsigned rules_off)
 {
     for (const Rule *rule = optimizer_rules; rule->name; rule++) {
-        if (!(rules_off >> (rule - optimizer_rules) & 1))
-            rule->apply(plan);
+        if (rules_off >> (rule - optimizer_rules) & 1)
+            continue;
+        rule->apply(plan);
         run_plan_link(plan);
+        if (plan->after_rule)
+            plan->after_rule(plan->watcher, plan, rule);
     }
     for (size_t i = 0; i < plan->nodes.count; i++)
         if (!plan->nodes.items[i]->demand)

@@ -3,18 +3,25 @@
 
 #include "plan/node.h"
 
-typedef struct {
+typedef struct RunPlan RunPlan;
+typedef struct Rule Rule;
+
+struct RunPlan {
     Graph graph;   /* by id; NULL for nodes that the run does not need */
     Nodes outputs; /* in the order given */
     Nodes nodes;   /* each after its inputs and the scalars that it reads; a join's table first */
     size_t kept_bytes; /* of the memory budget, that earlier runs still hold */
-} RunPlan;
+    /* Optional: sees the plan after each rule that is not turned off. */
+    void (*after_rule)(void *watcher, const RunPlan *plan, const Rule *rule);
+    void *watcher;
+};
 
-typedef struct {
+struct Rule {
     const char *name;
     const char *pig_names; /* of Pig's rules that do the same, between spaces */
     void (*apply)(RunPlan *plan);
-} Rule;
+    const char *summary; /* for EXPLAIN */
+};
 
 /* In the order in which they run, up to one whose name is NULL. */
 extern const Rule optimizer_rules[];

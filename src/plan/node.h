@@ -71,6 +71,8 @@ struct Node {
     LIST(NodeInput) inputs;
     const char *name; /* the alias that a scalar or a STORE reads */
     const Error *error;
+    const char *alias;   /* the first that names its rows; may be NULL */
+    RelationKind origin; /* the operator that it is a part of, or 0 */
 
     const Expr *expr;
     Exprs conditions;

@@ -230,13 +230,18 @@ static bool plan_relation(Planner *planner, const AstRelation *ast, Alias *resul
         Operands operands = {
             scope_new(planner, ast->inputs.count ? inputs[0].node->type : NULL, error),
             &planner->graph, ast, inputs, ast->inputs.count};
+        size_t id = planner->graph.nodes.count;
         result->node = or_invalid(planner, plan_operator(&operands), error);
+        for (; id < planner->graph.nodes.count; id++)
+            planner->graph.nodes.items[id]->origin = ast->kind;
     }
     return true;
 }
 
 static void set_alias(Planner *planner, const char *name, Node *node)
 {
+    if (!node->alias && *name != '@')
+        node->alias = name;
     LIST_ADD(planner->graph.arena, planner->aliases, (Alias){name, node});
 }
 

@@ -88,19 +88,19 @@ static bool reads_any(const Node *load, Node *const *stores, size_t count)
 {
     for (size_t i = 0; i < load->setup.patterns.count; i++)
         for (size_t j = 0; j < count; j++)
-            if (paths_overlap(load->setup.patterns.items[i], stores[j]->setup.target))
+            if (stores[j]->setup.target &&
+                paths_overlap(load->setup.patterns.items[i], stores[j]->setup.target))
                 return true;
     return false;
 }
 
-/* The STOREs from `first` up to the first LOAD that reads what one of them writes. Nodes are
- * numbered in the order of the script. */
-static size_t independent_end(const Batch *batch, size_t first)
+/* Nodes are numbered in the order of the script. */
+size_t outputs_independent_end(const Graph *graph, const Nodes *outputs, size_t first)
 {
-    Node *const *stores = batch->pending.items;
+    Node *const *stores = outputs->items;
     size_t end = first + 1;
-    for (size_t id = stores[first]->id + 1; end < batch->pending.count; id++) {
-        const Node *node = batch->graph->nodes.items[id];
+    for (size_t id = stores[first]->id + 1; end < outputs->count; id++) {
+        const Node *node = graph->nodes.items[id];
         if (node->kind == NODE_LOAD && reads_any(node, stores + first, end - first))
             break;
         end += node == stores[end];
@@ -112,7 +112,7 @@ void batch_run(Batch *batch)
 {
     for (size_t first = 0, end; first < batch->pending.count; first = end) {
         Node **stores = batch->pending.items;
-        end = independent_end(batch, first);
+        end = outputs_independent_end(batch->graph, &batch->pending, first);
         size_t failed = run_outputs(batch, &(Nodes){stores + first, end - first});
         if (failed && batch->options->stop_on_failure)
             break;

@@ -27,6 +27,9 @@ typedef struct {
 MUST_USE bool batch_add(Batch *batch, Node *store, bool exists, Error *error);
 /* Runs the pending STOREs and reports those that fail. A LOAD of what one stores waits for it. */
 void batch_run(Batch *batch);
+/* Where the outputs from `first` on end that can run together: at the first LOAD that reads what
+ * one of them writes. */
+size_t outputs_independent_end(const Graph *graph, const Nodes *outputs, size_t first);
 /* Runs one DUMP, and reports its failure. */
 MUST_USE bool batch_dump(Batch *batch, Node *dump);
 /* Reports the notes and outputs of all runs, and frees the threads. False if that failed. */

@@ -121,7 +121,7 @@ static bool print_history(Session *session, const Statement *command)
 }
 
 static const char help[] =
-    "Relations:  DUMP r, DESCRIBE r, aliases, history [-n]\n"
+    "Relations:  DUMP r, DESCRIBE r, EXPLAIN r, ILLUSTRATE r, aliases, history [-n]\n"
     "Files:      cat, cd, pwd, ls, mkdir, cp, mv, rm, rmf, copyFromLocal, copyToLocal, fs "
     "-COMMAND\n"
     "Scripts:    exec|run [-param NAME=VALUE] [-param_file FILE] SCRIPT, IMPORT 'file', REGISTER\n"
@@ -142,8 +142,18 @@ bool register_file(Session *session, const Statement *statement)
                              statement->name, session->home, &session->error);
 }
 
+/* The commands that EXPLAIN -script does not pass over. */
+static bool shapes_plan(const Statement *command)
+{
+    CommandKind kind = command->command;
+    return (kind == COMMAND_SET && command->words.count > 1) || kind == COMMAND_EXEC ||
+           kind == COMMAND_RUN || kind == COMMAND_CD || kind == COMMAND_QUIT;
+}
+
 bool run_command(Session *session, Frame *frame, const Statement *command)
 {
+    if (session->inspected && !shapes_plan(command))
+        return true;
     switch (command->command) {
     case COMMAND_SET: return set_property(session, command);
     case COMMAND_SH: return run_shell(session, frame, command);
@@ -155,7 +165,7 @@ bool run_command(Session *session, Frame *frame, const Statement *command)
     case COMMAND_QUIT: return frame->has_quit = true;
     case COMMAND_CLEAR:             /* There is no screen to clear, */
     case COMMAND_KILL: return true; /* and no job outlives its statement. */
-    case COMMAND_EXPLAIN:
+    case COMMAND_EXPLAIN: return run_inspection(session, frame, command);
     case COMMAND_ILLUSTRATE:
     case COMMAND_SQL:
         return error_at(&session->error, command->span, "%s is not supported yet",

@@ -174,6 +174,14 @@ static Verdict decide(Session *session, Frame *frame, const Statement *statement
     const Expr *condition = bind_test(session, statement);
     if (condition && condition->kind == EXPR_CONSTANT)
         return is_constant_true(condition) ? TEST_TRUE : TEST_FALSE;
+    if (session->inspected) {
+        if (condition) {
+            error_at(&session->error, statement->span,
+                     "-script cannot follow a condition that depends on data");
+            error_hint(&session->error, "Write the EXPLAIN or ILLUSTRATE in the script itself.");
+        }
+        return TEST_FAILED;
+    }
     if (session->only_checks)
         return check_undecided(session, frame, statement, condition) ? TEST_UNDECIDED : TEST_FAILED;
     if (!condition)

@@ -2,9 +2,7 @@
 #include "io/file.h"
 #include "session/state.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static int compare_renamings(const void *a, const void *b)
 {
@@ -35,11 +33,5 @@ void expanded_add(Session *session, const Frame *frame, const Statement *stateme
 
 bool expanded_write(Session *session, const char *name, const char *ending, Str text)
 {
-    const char *path = arena_printf(&session->arena, "%s.%s", name, ending);
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    bool ok = file >= 0 ? file_write(file, path, text, &session->error)
-                        : error_system(&session->error, "cannot create '%s'", path);
-    if (file >= 0)
-        close(file);
-    return ok || session_fail(session, EXIT_IO);
+    return session_write_file(session, arena_printf(&session->arena, "%s.%s", name, ending), text);
 }

@@ -183,6 +183,7 @@ void keep_adopt(void *context, Node *keep, Outcome outcome)
                    node->span,
                    node->type,
                    .error = outcome.error ? CLONE(&session->arena, outcome.error) : NULL,
+                   .alias = node->alias,
                    .kept = keep->kept,
                    .row_count = outcome.row_count,
                    .shuffled = node->shuffled,

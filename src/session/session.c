@@ -6,6 +6,7 @@
 #include "syntax/walk.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -39,8 +40,20 @@ bool session_print(Session *session, Str text)
     return (session->batch.reader_left = errno == EPIPE) || session_fail(session, EXIT_IO);
 }
 
+bool session_write_file(Session *session, const char *path, Str text)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool ok = file >= 0 ? file_write(file, path, text, &session->error)
+                        : error_system(&session->error, "cannot create '%s'", path);
+    if (file >= 0)
+        close(file);
+    return ok || session_fail(session, EXIT_IO);
+}
+
 bool session_run_pending(Session *session)
 {
+    if (session->inspected)
+        return true;
     Nodes *pending = &session->batch.pending;
     session->has_run_outputs |= pending->count > 0;
     if (!session->only_checks) {
@@ -98,6 +111,14 @@ static bool store(Session *session, const Frame *frame, const Statement *stateme
            batch_add(&session->batch, node, exists, &session->error);
 }
 
+static bool add_inspected(Session *session, const Statement *statement)
+{
+    Node *output = plan_output(&session->planner, statement, &session->error);
+    if (output)
+        LIST_ADD(&session->arena, *session->inspected, output);
+    return output;
+}
+
 static void note_program(void *session, AstRelation *relation)
 {
     ((Session *)session)->calls_programs |= relation->kind == RELATION_STREAM;
@@ -135,6 +156,11 @@ static bool plan(Session *session, const Frame *frame, const Statement *statemen
     if (awaits_schema && !session->only_checks &&
         (!session_run_pending(session) || session_must_stop(session)))
         return session_must_stop(session);
+    if (session->inspected && statement->kind == STATEMENT_DESCRIBE)
+        return true;
+    if (session->inspected &&
+        (statement->kind == STATEMENT_DUMP || statement->kind == STATEMENT_STORE))
+        return add_inspected(session, statement);
     switch (statement->kind) {
     case STATEMENT_DESCRIBE: return describe(session, statement);
     case STATEMENT_DUMP: return dump(session, statement);
@@ -273,7 +299,7 @@ static bool run_all(Session *session, const Source *script)
             expanded_write(session, script->name, "expanded", buffer_str(&session->expanded)));
 }
 
-static Settings settings_copy(Arena *arena, Settings settings)
+Settings settings_copy(Arena *arena, Settings settings)
 {
     settings.properties.capacity = settings.properties.count;
     if (settings.properties.count)

@@ -72,6 +72,7 @@ typedef struct {
     const Source *unsubstituted;      /* the text of -e */
     const Frame *frame;               /* the innermost that is running */
     const Node *test;                 /* for the latest condition that was run */
+    Nodes *inspected; /* under EXPLAIN -script, the outputs, which are planned and never run */
     size_t expansion_count;
     bool dump_failed; /* which has been reported, and ends the run */
     bool has_printed;
@@ -100,6 +101,8 @@ MUST_USE bool session_run_pending(Session *session);
 /* Whether nothing more is to run: after a failure under -stop_on_failure, or a closed pipe. */
 bool session_must_stop(const Session *session);
 MUST_USE bool session_print(Session *session, Str text);
+MUST_USE bool session_write_file(Session *session, const char *path, Str text);
+Settings settings_copy(Arena *arena, Settings settings);
 /* Sets the exit code for the error, and returns false. */
 bool session_fail(Session *session, ExitCode code);
 
@@ -120,11 +123,13 @@ MUST_USE bool import_file(Session *session, Frame *frame, const Statement *impor
 /* exec and run. */
 MUST_USE bool call_script(Session *session, Frame *frame, const Statement *command);
 
-/* ---- commands.c and file_commands.c ---- */
+/* ---- commands.c, file_commands.c and inspect.c ---- */
 
 MUST_USE bool run_command(Session *session, Frame *frame, const Statement *command);
 MUST_USE bool register_file(Session *session, const Statement *statement);
 MUST_USE bool run_file_command(Session *session, const Frame *frame, const Statement *command);
+/* EXPLAIN and ILLUSTRATE. */
+MUST_USE bool run_inspection(Session *session, Frame *frame, const Statement *command);
 
 /* ---- control.c and keep.c ---- */
 

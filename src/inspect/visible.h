@@ -1,0 +1,9 @@
+/* Text that is safe to show: data must not drive the terminal or break a line. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Appends `text` with control characters and bytes that are not UTF-8 as escapes, such as \t and
+ * \xff. Past `most_columns` it is cut, and ends in "...". Returns the columns that it takes. */
+size_t add_visible(Buffer *out, Str text, size_t most_columns);
+const char *visible_text(Arena *arena, const char *text);
