@@ -20,6 +20,14 @@ def quoted_csv(data: Path, out: Path) -> None:
             file.write(",".join(fields[:7]) + ',"' + '","'.join(fields[7:]) + '"\n')
 
 
+def json_lines(data: Path, out: Path) -> None:
+    """One compact object for each sale. No text in the table needs escaping."""
+    members = [f'"{name}":' + ("%s" if i < 7 else '"%s"') for i, name in enumerate(SALES.split())]
+    template = "{" + ",".join(members) + "}\n"
+    with (data / "sales.tsv").open() as rows, out.open("w") as file:
+        file.writelines(template % tuple(row.rstrip("\n").split("\t")) for row in rows)
+
+
 def gzipped(data: Path, out: Path) -> None:
     with (data / "sales.tsv").open("rb") as plain, gzip.open(out, "wb", compresslevel=6) as file:
         shutil.copyfileobj(plain, file)
@@ -27,6 +35,7 @@ def gzipped(data: Path, out: Path) -> None:
 
 MAKERS: dict[str, Callable[[Path, Path], None]] = {
     "sales.csv": quoted_csv,
+    "sales.json": json_lines,
     "sales.tsv.gz": gzipped,
 }
 
