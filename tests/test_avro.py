@@ -9,7 +9,7 @@ from decimal import Decimal
 import fastavro
 import pytest
 
-CODECS = ["null", "deflate", "snappy", "bzip2"]
+CODECS = ["null", "deflate", "snappy", "bzip2", "zstandard"]
 DUMP = "a = LOAD 'in' USING AvroStorage({}); DUMP a;"
 
 

@@ -1,28 +1,16 @@
 #include "formats/avro_file.h"
 
-#include "base/library.h"
 #include "formats/avro_decode.h"
 #include "formats/avro_encode.h"
 #include "formats/chunks.h"
-#include "io/compression.h"
+#include "io/blocks.h"
 #include "io/file.h"
 
-#include <snappy-c.h>
 #include <zlib.h>
 
 static const char magic[] = "Obj\1", schema_key[] = "avro.schema", codec_key[] = "avro.codec";
-static const char corrupt[] = "the block does not decompress",
-                  too_large[] = "the block holds more than the limit of 1 GB";
 
 /* ---- Codecs ---- */
-
-#define SNAPPY_SYMBOLS(X)                                                                          \
-    X(snappy_compress)                                                                             \
-    X(snappy_max_compressed_length) X(snappy_uncompress) X(snappy_uncompressed_length)             \
-        X(snappy_validate_compressed_buffer)
-static struct {
-    SNAPPY_SYMBOLS(LIBRARY_POINTER)
-} snappy;
 
 /* Those whose blocks are like whole compressed files. */
 static const Codec *file_codec(Str name)
@@ -32,11 +20,11 @@ static const Codec *file_codec(Str name)
 
 bool avro_codec_open(Str codec, Error *error)
 {
-    static const char *const symbols[] = {SNAPPY_SYMBOLS(LIBRARY_SYMBOL)};
-    static Library library = {"libsnappy.so.1", "Snappy", symbols, LENGTH(symbols), &snappy};
     if (str_is(codec, "snappy"))
-        return library_open(&library, error);
-    return str_is(codec, "null") || str_is(codec, "deflate") || file_codec(codec) ||
+        return snappy_open(error);
+    if (file_codec(codec))
+        return codec_prepare(file_codec(codec), error);
+    return str_is(codec, "null") || str_is(codec, "deflate") ||
            error_set(error,
                      "the Avro codec '%.*s' is none of null, deflate, snappy, bzip2 and zstandard",
                      STR_ARGS(codec));
@@ -49,15 +37,11 @@ static uint32_t checksum(Str bytes)
 
 static const char *unpack_snappy(Str packed, Buffer *out)
 {
-    size_t size, packed_size = packed.size - sizeof(uint32_t);
+    size_t packed_size = packed.size - sizeof(uint32_t);
+    size_t most = MIN(RECORD_MOST_BYTES, 22 * packed.size); /* Three bytes stand for at most 64. */
     if (packed.size < sizeof(uint32_t) ||
-        snappy.snappy_validate_compressed_buffer(packed.data, packed_size) != SNAPPY_OK ||
-        snappy.snappy_uncompressed_length(packed.data, packed_size, &size) != SNAPPY_OK)
-        return corrupt;
-    if (size > RECORD_MOST_BYTES)
-        return too_large;
-    snappy.snappy_uncompress(packed.data, packed_size, buffer_reserve(out, size), &size);
-    out->size = size;
+        !chunk_unpack(BLOCKS_SNAPPY, (Str){packed.data, packed_size}, most, out))
+        return block_is_corrupt;
     return checksum(buffer_str(out)) == load32(packed.data + packed_size)
                ? NULL
                : "the block does not match its checksum";
@@ -74,36 +58,7 @@ static const char *unpack_deflate(Str packed, Buffer *out)
         out->size = z.total_out;
     }
     inflateEnd(&z);
-    return status == Z_STREAM_END ? NULL : status == Z_OK ? too_large : corrupt;
-}
-
-typedef struct {
-    Stream stream;
-    Str rest;
-} Bytes;
-
-static bool read_bytes(Stream *stream, char *to, size_t *size, Error *error)
-{
-    Str *rest = &((Bytes *)stream)->rest;
-    memcpy(to, rest->data, *size = MIN(*size, rest->size));
-    *rest = str_from(*rest, *size);
-    return true;
-}
-
-static void close_bytes(Stream *stream) {}
-
-static const char *unpack_file(const Codec *codec, Str packed, Buffer *out)
-{
-    Bytes bytes = {{"", read_bytes, close_bytes}, packed};
-    Stream *stream = codec_decompress(codec, &bytes.stream);
-    Error error;
-    bool ok = true;
-    for (size_t got = 1; ok && got && out->size <= RECORD_MOST_BYTES; out->size += got) {
-        got = 1 << 17;
-        ok = stream->read(stream, buffer_reserve(out, got), &got, &error);
-    }
-    stream_close(stream);
-    return !ok ? corrupt : out->size > RECORD_MOST_BYTES ? too_large : NULL;
+    return status == Z_STREAM_END ? NULL : status == Z_OK ? block_is_too_large : block_is_corrupt;
 }
 
 const char *avro_unpack(Str codec, Str *bytes, Buffer *room)
@@ -111,9 +66,10 @@ const char *avro_unpack(Str codec, Str *bytes, Buffer *room)
     if (str_is(codec, "null"))
         return NULL;
     room->size = 0;
-    const char *problem = str_is(codec, "snappy")    ? unpack_snappy(*bytes, room)
-                          : str_is(codec, "deflate") ? unpack_deflate(*bytes, room)
-                                                     : unpack_file(file_codec(codec), *bytes, room);
+    const char *problem = str_is(codec, "snappy") ? unpack_snappy(*bytes, room)
+                          : str_is(codec, "deflate")
+                              ? unpack_deflate(*bytes, room)
+                              : record_unpack(file_codec(codec), *bytes, room);
     *bytes = buffer_str(room);
     return problem;
 }
@@ -121,9 +77,7 @@ const char *avro_unpack(Str codec, Str *bytes, Buffer *room)
 static void pack(Str codec, Str plain, Buffer *out)
 {
     if (str_is(codec, "snappy")) {
-        size_t size = snappy.snappy_max_compressed_length(plain.size);
-        snappy.snappy_compress(plain.data, plain.size, buffer_reserve(out, size), &size);
-        out->size = size;
+        chunk_pack(BLOCKS_SNAPPY, plain, out);
         buffer_add(out, &(uint32_t){checksum(plain)}, sizeof(uint32_t));
     } else if (str_is(codec, "deflate")) { /* zlib's format, less its head and its checksum */
         uLongf size = compressBound(plain.size);

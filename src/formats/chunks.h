@@ -6,6 +6,7 @@
 
 #include "data/context.h"
 #include "formats/cursor.h"
+#include "io/compression.h"
 #include "io/listing.h"
 
 enum { RECORD_MOST_BYTES = 1 << 30 };
@@ -31,3 +32,8 @@ MUST_USE bool chunks_claim(Chunks *chunks, Chunk *chunk, PassRecord *pass, void 
 /* Sets the error for damage at a place in the piece, and returns false. */
 bool chunks_fail(const Chunks *chunks, const Chunk *chunk, const char *place, const char *problem,
                  Error *error);
+
+/* Fills `out` with the contents of a part of a record that is like a whole compressed file. Returns
+ * NULL, or one of the two problems. */
+const char *record_unpack(const Codec *codec, Str packed, Buffer *out);
+extern const char block_is_corrupt[], block_is_too_large[];

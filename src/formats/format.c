@@ -18,7 +18,8 @@ static const Format *const formats[] = {&pig_storage,
                                         &elephant_bird_json,
                                         &bin_storage,
                                         &piggybank_avro_storage,
-                                        &avro_storage};
+                                        &avro_storage,
+                                        &sequence_file_loader};
 
 const Format *format_find(const char *name, Error *error)
 {

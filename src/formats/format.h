@@ -76,7 +76,7 @@ typedef struct {
 
 extern const Format pig_storage, text_loader, pig_dump;
 extern const Format json_loader, json_storage, elephant_bird_json;
-extern const Format bin_storage, avro_storage, piggybank_avro_storage;
+extern const Format bin_storage, avro_storage, piggybank_avro_storage, sequence_file_loader;
 extern const Format csv, csv_excel_storage, csv_loader, multi_storage, xml_loader;
 extern const Format regex_loader, common_log_loader, combined_log_loader;
 extern const Format fixed_width_loader, fixed_width_storer;
