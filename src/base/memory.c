@@ -48,7 +48,7 @@ static void *reuse_huge(size_t size)
 static void free_huge(void *block, size_t size)
 {
     size = mapped_size(size);
-    bool has_room = (spare_bytes += size) <= MOST_SPARE_BYTES;
+    bool has_room = atomic_fetch_add(&spare_bytes, size) + size <= MOST_SPARE_BYTES;
     for (size_t slot = 0; has_room && slot < SPARE_SLOTS; slot++)
         if (atomic_compare_exchange_strong(&spares[slot], &(uintptr_t){0},
                                            (uintptr_t)block + size / HUGE_BLOCK_BYTES))

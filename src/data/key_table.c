@@ -43,7 +43,7 @@ static void grow_slots(KeyTable *table, unsigned bits)
     table->slot_bits = bits;
 }
 
-void key_table_reserve(KeyTable *table, size_t count)
+static void reserve_entries(KeyTable *table, size_t count)
 {
     if (count > table->capacity) {
         size_t old_bytes = entries_bytes(table);
@@ -51,6 +51,11 @@ void key_table_reserve(KeyTable *table, size_t count)
         table->entries =
             memory_resize(table->arena.budget, table->entries, old_bytes, entries_bytes(table));
     }
+}
+
+void key_table_reserve(KeyTable *table, size_t count)
+{
+    reserve_entries(table, count);
     unsigned bits = bit_width(count) + 1;
     bits = MAX(bits, MIN(bits + 2, SPARSE_BITS));
     if (bits > table->slot_bits)
@@ -142,6 +147,15 @@ FOR_EACH_VECTOR_WIDTH void key_table_insert(KeyTable *table, const Key *keys,
     for (size_t at = sizeof(Key); at < table->entry_bytes; at += sizeof(uint64_t))
         for (size_t number = old_count, end = table->count; number < end; number++)
             store64((char *)key_table_key(table, number) + at, 0);
+}
+
+void key_table_append(KeyTable *table, const Key *keys, size_t count)
+{
+    reserve_entries(table, table->count + count);
+    if (count)
+        memset(key_table_key(table, table->count), 0, count * table->entry_bytes);
+    for (size_t i = 0; i < count; i++)
+        add_entry(table, keys[i]);
 }
 
 static bool comes_before(const KeyTable *table, uint64_t a, uint64_t b)

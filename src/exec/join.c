@@ -257,7 +257,10 @@ static bool probe_dense(Joiner *joiner, Worker *worker, Vector *rows)
         count += found[i] != NO_ROW;
     }
     rows = vector_narrow(arena, rows, demand_field(joiner->op.node->demand, joiner->streamed));
-    sides[joiner->held] = vector_take(arena, joiner->decoded, found, count);
+    const Vector *held = joiner->decoded; /* No row is null, so only its fields are taken. */
+    sides[joiner->held] = vector_tuple(arena, NULL, held->child_count, count);
+    for (size_t i = 0; i < held->child_count; i++)
+        sides[joiner->held]->children[i] = vector_take(arena, held->children[i], found, count);
     if (count < rows->count && streamed->kept)
         sides[joiner->held] = vector_spread(arena, sides[joiner->held], partnered, rows->count);
     else if (count < rows->count)

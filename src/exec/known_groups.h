@@ -13,7 +13,8 @@ typedef struct {
 
 /* Whether known_groups_insert() is worth a try for the next batch, whose keys have these parts. */
 bool known_groups_suit(KnownGroups *known, const Type *parts);
-/* Like key_table_insert(), for a column of ints or longs. */
+/* Like key_table_insert(), for a column of ints or longs. A key may get a second group, so this is
+ * for a table whose states are merged afterwards. */
 void known_groups_insert(KnownGroups *known, KeyTable *table, Arena *scratch, Vector *column,
                          uint8_t null_tag, uint32_t *numbers);
 /* Whenever the table is emptied. */
