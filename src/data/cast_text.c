@@ -39,6 +39,18 @@ const Cause *cause_unreadable(Kind kind, bool is_fatal)
 static const Cause cause_cut = {"a fraction was cut off to make a whole number",
                                 "To keep it, use double."};
 
+static const Cause cause_far_year = {"a bare number of five digits or more was read as a year",
+                                     "If it counts days, as in a spreadsheet, or seconds, load it "
+                                     "as long and convert it with ToDate."};
+
+static bool is_far_year(Str text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (!is_digit(text.data[i]))
+            return false;
+    return text.size > strlen("2024") && text.size != strlen("20240304");
+}
+
 static bool read_whole(const Vector *texts, Vector *out, size_t row, bool *was_cut)
 {
     Str text = texts->texts[row];
@@ -87,6 +99,8 @@ static NEVER_INLINE bool convert_row(const TextCast *cast, size_t row)
                            &out->decimals[row]);
     }
     Value example = value_text(KIND_BYTES, text);
+    if (ok && out->kind == KIND_DATETIME && is_far_year(trimmed))
+        return context_note(cast->context, &cause_far_year, example);
     if (ok)
         return !was_cut || context_note(cast->context, &cause_cut, example);
     vector_set_null(out, row);

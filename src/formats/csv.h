@@ -21,6 +21,7 @@ typedef struct {
     char delimiter;
     size_t width;      /* of its header */
     uint32_t *columns; /* by field */
+    bool is_spaced;    /* the header has a space after each delimiter, so rows lose theirs */
     size_t header_end; /* in bytes of its text */
 } CsvLayout;
 

@@ -98,6 +98,15 @@ static size_t reach_of(Head *head, size_t record)
     return reach;
 }
 
+static bool is_spaced(const Head *head, size_t record)
+{
+    const uint32_t *first = first_field(head, record);
+    for (size_t n = first[0] + 1; n < first[1]; n++)
+        if (head->text.data[head->index.fields.starts[n]] != ' ')
+            return false;
+    return width_of(head, record) > 1;
+}
+
 static const char *line_of(Arena *arena, const Head *head, size_t record)
 {
     const uint32_t *first = first_field(head, record), *starts = head->index.fields.starts;
@@ -217,7 +226,7 @@ static bool find_layout(Head *head, const InputFile *file, const Type *schema, C
             if (!match.missing) {
                 size_t end = head->index.fields.starts[first_field(head, record)[1]];
                 *layout = (CsvLayout){head->dialect.delimiter, match.names.count, layout->columns,
-                                      MIN(end, head->file_bytes)};
+                                      is_spaced(head, record), MIN(end, head->file_bytes)};
                 return true;
             }
             best = !best.missing || match.found_count > best.found_count ? match : best;
@@ -291,7 +300,8 @@ static void guess_schema(FormatSetup *setup, Head *head)
         count = MAX(count, reach_of(head, i));
     Fields fields = names_in(setup->arena, head, header, MIN(count, width_of(head, header)));
     setup->schema = type_tuple(setup->arena, fields.items, fields.count);
-    options->title = header ? line_of(setup->arena, head, 0) : NULL;
+    size_t title = str_starts_with(str_of(line_of(&head->arena, head, 0)), "sep="); /* Excel's */
+    options->title = title < header ? line_of(setup->arena, head, title) : NULL;
 }
 
 bool csv_guess_schema(FormatSetup *setup)

@@ -246,9 +246,12 @@ static bool finish_values(const Reader *reader, Context *context, const Vector *
     return true;
 }
 
-static bool is_dropped(const Scan *scan, Str value, size_t n, const uint32_t *first)
+static bool is_dropped(const Scan *scan, const Reader *reader, size_t n, const uint32_t *first)
 {
-    return scan->options->drops_empty_last && !value.size && n + 1 == first[1];
+    if (!scan->options->drops_empty_last || n + 1 != first[1])
+        return false;
+    Str field = csv_raw_field(reader->piece.text, reader->index.fields.starts, n);
+    return !field.size || str_is(field, "\"\"");
 }
 
 /* Returns whether some record was too short. */
@@ -273,6 +276,19 @@ static ALWAYS_INLINE bool fill_column(const Reader *reader, size_t column, const
         }
     }
     return some_short;
+}
+
+/* Of values that were not in quotes, or still have them. */
+static void drop_leading_spaces(const Reader *reader, const Vector *values)
+{
+    for (size_t i = 0; i < values->count; i++) {
+        Str *text = &values->texts[i];
+        if (!text->size || (text->data > reader->piece.text && text->data[-1] == '"'))
+            continue;
+        while (text->size && text->data[0] == ' ')
+            *text = str_from(*text, 1);
+        values->valid[i] = text->size > 0;
+    }
 }
 
 static const uint32_t *records_of(const Reader *reader, Arena *arena, const uint32_t *rows,
@@ -302,11 +318,14 @@ FOR_EACH_VECTOR_WIDTH Vector *csv_column(void *state, Context *context, size_t f
         const uint32_t *first =
             reader->index.fields.firsts + reader->first_record + (rows ? rows[i] : i);
         size_t n = first[0] + column;
-        out->valid[i] &= !is_dropped(scan, out->texts[i], n, first);
+        if (is_dropped(scan, reader, n, first))
+            vector_set_null(out, i);
         if (n >= first[1] && scan->schema->kind == KIND_TUPLE &&
             !note_short_line(context, record_text(reader, first).text))
             return NULL;
     }
+    if (reader->layout && reader->layout->is_spaced)
+        drop_leading_spaces(reader, out);
     return finish_values(reader, context, out) ? out : NULL;
 }
 
@@ -325,7 +344,7 @@ Vector *csv_rows(void *state, Context *context, const uint32_t *rows, size_t cou
         for (uint32_t n = first[0]; n < first[1]; n++) {
             set_value(values, next, csv_raw_field(reader->piece.text, index->starts, n),
                       !index->has_stray_quote, true);
-            next += !is_dropped(scan, values->texts[next], n, first);
+            next += !is_dropped(scan, reader, n, first);
         }
         tuples->ranges[i] = (Range){start, next - start};
     }

@@ -109,7 +109,7 @@ static bool read_piece(const Scan *scan, Reader *reader, Context *context)
     reader->end_line =
         scan->options->skips_header && reader->piece.starts_file && reader->index.line_count;
     if (may_be_shifted(scan, reader) &&
-        !suspect_quotes(context, piece_text(reader), scan->delimiter))
+        !suspect_quotes(context, piece_text(reader), scan->delimiter, reader->piece.starts_file))
         return false;
     return !reader->piece.starts_file || scan->delimiter == '\n' ||
            suspect_file_start(context, piece_text(reader), scan->delimiter, scan->schema);

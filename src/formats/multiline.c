@@ -75,7 +75,7 @@ static void join(Multiline *multiline, Context *context, LinePiece *piece)
 {
     Unfinished *unfinished = &multiline->unfinished;
     size_t size = unfinished->text.size + piece->size;
-    if (!piece->ends_file && size < 2 * unfinished->searched_size && size <= RECORD_MOST_BYTES) {
+    if (!piece->ends_file && size < 2 * unfinished->searched_size && size <= MULTILINE_MOST_BYTES) {
         keep_text(unfinished, piece, 0);
         piece->size = 0;
         return;
@@ -120,7 +120,7 @@ bool multiline_read(Multiline *multiline, Context *context, FindRecords *find, v
     if (!has_guessed || !starts_record || multiline->has_failed)
         whole = find(state, piece);
     *unended = STR_EMPTY;
-    if (whole < piece->size && (piece->ends_file || piece->size - whole > RECORD_MOST_BYTES)) {
+    if (whole < piece->size && (piece->ends_file || piece->size - whole > MULTILINE_MOST_BYTES)) {
         *unended = (Str){piece->text + whole, piece->size - whole};
         multiline->has_failed = true;
     } else if (whole < piece->size) {

@@ -9,7 +9,7 @@
 
 #include "formats/lines.h"
 
-enum { RECORD_MOST_BYTES = 256 << 20 };
+enum { MULTILINE_MOST_BYTES = 256 << 20 };
 
 typedef struct Multiline Multiline;
 

@@ -19,13 +19,16 @@ static const Cause cause_header = {
     "the first line looks like a header, and was loaded as a row",
     "FILTER it out, or load USING Csv(), or with CSVExcelStorage and 'SKIP_INPUT_HEADER'."};
 static const Cause cause_title = {
-    "the first line looks like a title above a header, and both were loaded as rows",
-    "FILTER them out, or load USING Csv(), which skips them."};
+    "the first line looks like a title, and was loaded as a row",
+    "FILTER it out. If a header follows, load USING Csv(), which skips both."};
 static const Cause cause_quoted = {
     "a value in quotes holds the delimiter, and was split there",
     "PigStorage knows no quotes. Load USING CSVExcelStorage(), or Csv() if there is a header."};
+static const Cause cause_all_quoted = {
+    "the values of this file are in quotes, which were kept",
+    "PigStorage knows no quotes. Load USING CSVExcelStorage(), or Csv() if there is a header."};
 static const Cause cause_punctuation = {
-    "text in a tuple, bag or map holds a comma or an unpaired bracket, and will not load back",
+    "text in a tuple, bag or map holds a comma or a bracket, so it may not load back",
     "Store it USING JsonStorage(), or FLATTEN it first."};
 
 #define SEPARATOR(byte, name, spelling)                                                            \
@@ -131,21 +134,27 @@ static bool looks_like_header(Str line, char delimiter, const Type *schema)
     return words > 0;
 }
 
-static bool has_header_below(Str lines, char delimiter, const Type *schema)
-{
-    enum { MOST_TITLE_LINES = 5 };
-    for (size_t i = 0; i < MOST_TITLE_LINES; i++)
-        if (looks_like_header(take_until(&lines, '\n'), delimiter, schema))
-            return true;
-    return false;
-}
-
 /* One cell, which a spreadsheet may have padded with empty ones. */
 static bool looks_like_title(Str line, char delimiter)
 {
     Str first = take_until(&line, delimiter);
     return first.size && !parse_double(first, &(double){0}) &&
            str_count(line, delimiter) == line.size;
+}
+
+/* Whether a header or a blank line ends the title. */
+static bool is_set_apart(Str lines, char delimiter, const Type *schema)
+{
+    enum { MOST_TITLE_LINES = 5 };
+    for (size_t i = 0; i < MOST_TITLE_LINES && lines.size; i++) {
+        Str line = take_until(&lines, '\n');
+        if (looks_like_header(line, delimiter, schema) ||
+            (str_count(line, delimiter) == line.size && lines.size))
+            return true;
+        if (!looks_like_title(line, delimiter))
+            break;
+    }
+    return false;
 }
 
 bool suspect_file_start(Context *context, Str lines, char delimiter, const Type *schema)
@@ -156,15 +165,30 @@ bool suspect_file_start(Context *context, Str lines, char delimiter, const Type 
             if (separates(lines, separators[i].byte, schema->field_count))
                 return context_refuse(context, &separators[i].cause, value_text(KIND_BYTES, first));
     if (schema->field_count > 1 && looks_like_title(first, delimiter) &&
-        has_header_below(rest, delimiter, schema))
+        is_set_apart(rest, delimiter, schema))
         return context_note(context, &cause_title, value_text(KIND_BYTES, first));
     bool is_header = rest.size && looks_like_header(first, delimiter, schema) &&
                      !looks_like_header(take_until(&rest, '\n'), delimiter, schema);
     return !is_header || context_note(context, &cause_header, value_text(KIND_BYTES, first));
 }
 
-bool suspect_quotes(Context *context, Str lines, char delimiter)
+static bool is_all_quoted(Str line, char delimiter)
 {
+    size_t count = 0;
+    for (; line.size; count++) {
+        Str field = take_until(&line, delimiter);
+        if (field.size < 2 || field.data[0] != '"' || str_end(field)[-1] != '"')
+            return false;
+    }
+    return count > 1;
+}
+
+bool suspect_quotes(Context *context, Str lines, char delimiter, bool start_file)
+{
+    Str first = take_until(&(Str){lines.data, lines.size}, '\n');
+    if (start_file && is_all_quoted(first, delimiter) &&
+        !context_note(context, &cause_all_quoted, value_text(KIND_BYTES, first)))
+        return false;
     const char *end = str_end(lines);
     for (const char *c = lines.data; c < end && (c = memchr(c, '"', (size_t)(end - c))); c++) {
         if (c > lines.data && c[-1] != delimiter && c[-1] != '\n')
@@ -180,20 +204,17 @@ bool suspect_quotes(Context *context, Str lines, char delimiter)
     return true;
 }
 
-/* Asks the reader of nested text whether it would find the comma that follows. */
-static bool reads_back(Arena *arena, Str text)
+/* Untyped text may itself be a whole tuple, bag or map, which does. */
+static bool reads_back(Value value)
 {
-    if (text.size <= 16 && !(simd_mask(_mm_or_si128(brackets_in(simd_load(text.data)),
-                                                    simd_equal(simd_load(text.data), ','))) &
-                             low_bits(text.size)))
-        return true;
-    ArenaMark mark = arena_mark(arena);
-    char *copy = memcpy(arena_allocate(arena, text.size + 1), text.data, text.size),
-         *comma = copy + text.size;
-    *comma = ',';
-    bool is_found = brackets_find(copy, comma + 1, ',') == comma;
-    arena_rewind(arena, mark);
-    return is_found;
+    Str text = value.text;
+    bool is_plain = true;
+    for (size_t at = 0; at < text.size && is_plain; at += 16) {
+        __m128i bytes = simd_load(text.data + at);
+        is_plain = !(simd_mask(_mm_or_si128(brackets_in(bytes), simd_equal(bytes, ','))) & low_bits(text.size - at));
+    }
+    return is_plain || (value.kind == KIND_BYTES && text.data[0] && strchr("([{", text.data[0]) &&
+                        brackets_find(text.data + 1, str_end(text), '\n') == str_end(text) - 1);
 }
 
 static bool check_value(Context *context, Value value, bool is_nested)
@@ -201,7 +222,7 @@ static bool check_value(Context *context, Value value, bool is_nested)
     for (size_t i = 0; kind_is_complex(value.kind) && i < value.count; i++)
         if (!check_value(context, value.items[i], true))
             return false;
-    return !is_nested || !kind_is_text(value.kind) || reads_back(context->arena, value.text) ||
+    return !is_nested || !kind_is_text(value.kind) || reads_back(value) ||
            context_note(context, &cause_punctuation, value);
 }
 

@@ -11,6 +11,8 @@
     X(snappy_uncompressed_length)
 // clang-format on
 
+enum { SNAPPY_BEST_RATIO = 22 /* 64 bytes from 3 */ };
+
 static struct {
     SNAPPY_FUNCTIONS(LIBRARY_POINTER)
 } snappy;
@@ -32,7 +34,7 @@ bool chunk_unpack(BlockKind kind, Str chunk, size_t most, Buffer *out)
         return got >= 0;
     }
     if (snappy.snappy_uncompressed_length(chunk.data, chunk.size, &size) != SNAPPY_OK ||
-        size > most ||
+        size > MIN(most, SNAPPY_BEST_RATIO * chunk.size) ||
         snappy.snappy_uncompress(chunk.data, chunk.size, buffer_reserve(out, size), &size) !=
             SNAPPY_OK)
         return false;

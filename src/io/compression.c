@@ -6,6 +6,7 @@
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
 #include <lz4frame.h>
+#include <zlib.h>
 #include <zstd.h>
 
 enum { PACKED_BYTES = 64 << 10, LARGEST_STEP = 1 << 30 };
@@ -24,6 +25,7 @@ typedef struct {
             struct isal_gzip_header header;
             bool in_header;
         };
+        z_stream zlib;
         bz_stream bzip2;
         ZSTD_DStream *zstd;
         struct {
@@ -45,13 +47,6 @@ struct Codec {
     bool (*open_library)(Error *error); /* NULL if it is linked */
 };
 
-static void deflate_start(Decompressor *state)
-{
-    isal_inflate_init(&state->inflate);
-    state->inflate.crc_flag = ISAL_ZLIB;
-    state->in_header = false;
-}
-
 /* isal_inflate() would forget the flags of a header that comes in two reads. */
 static void gzip_start(Decompressor *state)
 {
@@ -61,7 +56,7 @@ static void gzip_start(Decompressor *state)
     state->in_header = true;
 }
 
-static Step inflate_step(Decompressor *state, char *to, size_t *size)
+static Step gzip_step(Decompressor *state, char *to, size_t *size)
 {
     struct inflate_state *z = &state->inflate;
     z->next_in = (uint8_t *)state->packed.data;
@@ -72,12 +67,12 @@ static Step inflate_step(Decompressor *state, char *to, size_t *size)
     state->in_header &= status != ISAL_DECOMP_OK;
     state->packed = (Str){(const char *)z->next_in, z->avail_in};
     *size -= z->avail_out;
-    return status < 0 || status == ISAL_NEED_DICT ? STEP_CORRUPT
+    return status < 0 ? STEP_CORRUPT
            : z->block_state == ISAL_BLOCK_FINISH  ? STEP_MEMBER_END
                                                   : STEP_MORE;
 }
 
-static void inflate_end(Decompressor *state) {}
+static void gzip_end(Decompressor *state) {}
 
 static void compress_wrapped(Str plain, uint16_t wrapper, Buffer *out)
 {
@@ -104,7 +99,31 @@ static void compress_wrapped(Str plain, uint16_t wrapper, Buffer *out)
 }
 
 static void gzip_compress(Str plain, Buffer *out) { compress_wrapped(plain, IGZIP_GZIP, out); }
-static void deflate_compress(Str plain, Buffer *out) { compress_wrapped(plain, IGZIP_ZLIB, out); }
+static void zlib_compress(Str plain, Buffer *out) { compress_wrapped(plain, IGZIP_ZLIB, out); }
+
+/* ISA-L reads past the end of such a member, and so into the next. */
+static void zlib_start(Decompressor *state)
+{
+    state->zlib = (z_stream){0};
+    inflateInit(&state->zlib);
+}
+
+static Step zlib_step(Decompressor *state, char *to, size_t *size)
+{
+    z_stream *z = &state->zlib;
+    z->next_in = (Bytef *)state->packed.data;
+    z->avail_in = (uInt)state->packed.size;
+    z->next_out = (Bytef *)to;
+    z->avail_out = (uInt)*size;
+    int status = inflate(z, Z_NO_FLUSH);
+    state->packed = (Str){(const char *)z->next_in, z->avail_in};
+    *size -= z->avail_out;
+    return status == Z_STREAM_END                    ? STEP_MEMBER_END
+           : status == Z_OK || status == Z_BUF_ERROR ? STEP_MORE
+                                                     : STEP_CORRUPT;
+}
+
+static void zlib_end(Decompressor *state) { inflateEnd(&state->zlib); }
 
 static void bzip2_start(Decompressor *state)
 {
@@ -210,9 +229,9 @@ static void snappy_block_compress(Str plain, Buffer *out)
 }
 
 static const Codec codecs[] = {
-    {".gz", "gzip", "GzipCodec", gzip_start, inflate_step, inflate_end, gzip_compress},
-    {".deflate", "zlib", "DefaultCodec", deflate_start, inflate_step, inflate_end,
-     deflate_compress},
+    {".gz", "gzip", "GzipCodec", gzip_start, gzip_step, gzip_end, gzip_compress},
+    {".deflate", "zlib", "DefaultCodec", zlib_start, zlib_step, zlib_end,
+     zlib_compress},
     {".bz2", "bzip2", "BZip2Codec", bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
     {".bz", "bzip2", NULL, bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
     {".zst", "zstd", "ZStandardCodec", zstd_start, zstd_step, zstd_end, zstd_compress},
