@@ -121,8 +121,7 @@ def test_a_bad_constant_is_refused_without_any_rows(trotter, call, message):
 def test_bad_text_is_reported_with_its_line_and_pattern(trotter):
     trotter.write("in.tsv", "2024-01-01\n01/02/2024\n")
     message = trotter.error(
-        "a = LOAD 'in.tsv' AS (s:chararray);"
-        "r = FOREACH a GENERATE ToDate(s, 'yyyy-MM-dd'); DUMP r;"
+        "a = LOAD 'in.tsv' AS (s:chararray);r = FOREACH a GENERATE ToDate(s, 'yyyy-MM-dd'); DUMP r;"
     )
     assert "'01/02/2024' at in.tsv:2" in message
     assert '"yyyy-MM-dd"' in message

@@ -53,7 +53,7 @@ def test_stores_share_one_scan(trotter):
 def test_a_failed_store_leaves_nothing_and_spares_the_others(trotter):
     trotter.write("in", "".join(f"{i}\n" for i in range(50_000, -1, -1)))
     done = trotter.run(
-        "a = LOAD 'in' AS (n:int); STORE (FOREACH a GENERATE 7 % n) INTO 'bad'; STORE a INTO 'good';"
+        "a = LOAD 'in' AS (n:int);STORE (FOREACH a GENERATE 7 % n) INTO 'bad'; STORE a INTO 'good';"
     )
     assert done.returncode == 3 and "Nothing was stored in 'bad'" in done.stderr
     assert sorted(os.listdir(trotter.folder)) == ["good", "in", "script.pig"]

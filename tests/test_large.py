@@ -114,7 +114,7 @@ def test_first_rows_of_each_group(stored, table):
     for row in sorted(table[1], key=lambda row: (row[1], row[3])):
         groups[row[1]].append(row)
     got = stored(
-        "r = FOREACH (GROUP t BY few) { o = ORDER t BY word; l = LIMIT o 30; GENERATE FLATTEN(l); };"
+        "r = FOREACH (GROUP t BY few) {o = ORDER t BY word; l = LIMIT o 30; GENERATE FLATTEN(l); };"
     )
     assert got == as_lines(row for rows in groups.values() for row in rows[:30])
 

@@ -189,7 +189,8 @@ def test_mangled_scripts_never_crash(trotter):
     whole = """%default n 2\n%declare p "old/$n"\nREGISTER a/*.jar\nIMPORT 'lib.pig';
         DEFINE m(r, k) RETURNS o, q { t = LIMIT $r $n; SPLIT t INTO $o IF $k > 1, $q OTHERWISE; };
         a = LOAD '${p}' AS (x:int); b, c = m(a, 'x'); SET k 'v'; rmf $p/ -- note
-        fs -cp -f in 'x' /* note */ y; run -param z=1 lib.pig\nDUMP b\n\\de c; STORE c INTO '\\$x';"""
+        fs -cp -f in 'x' /* note */ y; run -param z=1 lib.pig\nDUMP b\n\\de c;
+        STORE c INTO '\\$x';"""
     pieces = re.findall(r"\w+|.", whole, re.DOTALL)
     chance = random.Random(1)
     trotter.write("lib.pig", "%default z 0")

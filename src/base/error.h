@@ -7,8 +7,8 @@
 
 typedef struct {
     Span span;
-    char message[2048]; /* starts in lower case, without a full stop */
-    char hint[1024];    /* whole sentences; may be empty */
+    char message[2048];  /* starts in lower case, without a full stop */
+    char hint[1024];     /* whole sentences; may be empty */
     bool lacks_function; /* it names a function, loader or storer that does not exist */
 } Error;
 

@@ -384,7 +384,9 @@ FOR_EACH_VECTOR_WIDTH uint64_t *keys_hash(Arena *arena, const Key *keys, size_t 
 
 bool key_is_reversible(const Type *type)
 {
-    return kind_is_text(type->kind) || (type->kind == KIND_OPEN_TUPLE && kind_is_text(type->element->kind)) || (fixed_width(type->kind) && type->kind != KIND_DATETIME);
+    return kind_is_text(type->kind) ||
+           (type->kind == KIND_OPEN_TUPLE && kind_is_text(type->element->kind)) ||
+           (fixed_width(type->kind) && type->kind != KIND_DATETIME);
 }
 
 static void read_fixed(Str *rests, Vector *column)
@@ -444,7 +446,8 @@ static void read_open_tuples(Arena *arena, Str *rests, Vector *tuples, Kind fiel
     size_t total = 0;
     for (size_t i = 0; i < tuples->count; total += tuples->ranges[i++].size) {
         tuples->valid[i] = rests[i].data[0] != KIND_NULL;
-        tuples->ranges[i] = (Range){(uint32_t)total, tuples->valid[i] ? __builtin_bswap32(load32(rests[i].data + 1)) : 0};
+        tuples->ranges[i] = (Range){
+            (uint32_t)total, tuples->valid[i] ? __builtin_bswap32(load32(rests[i].data + 1)) : 0};
         rests[i] = str_from(rests[i], tuples->valid[i] ? 1 + sizeof(uint32_t) : 2);
     }
     Vector *fields = tuples->children[0] = vector_new(arena, field_kind, total);
@@ -467,9 +470,9 @@ void keys_decode(Arena *arena, const Key *keys, size_t count, const Field *parts
         columns[part] = vector_new(arena, parts[part].type->kind, count);
         if (kind_is_text(columns[part]->kind))
             read_texts(arena, rests, columns[part], part + 1 == part_count);
- else if (columns[part]->kind == KIND_OPEN_TUPLE)
- read_open_tuples(arena, rests, columns[part], parts[part].type->element->kind);
- else
- read_fixed(rests, columns[part]);
+        else if (columns[part]->kind == KIND_OPEN_TUPLE)
+            read_open_tuples(arena, rests, columns[part], parts[part].type->element->kind);
+        else
+            read_fixed(rests, columns[part]);
     }
 }

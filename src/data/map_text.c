@@ -99,13 +99,15 @@ static bool may_repeat_key(Str text)
     uint64_t keys[MOST_KEYS];
     size_t count = 0, start = 1;
     for (size_t at = 0; at < text.size; at += 64) {
-        uint64_t marks = (simd_match64(text.data + at, '#') | simd_match64(text.data + at, ',')) & low_bits(text.size - at);
+        uint64_t marks = (simd_match64(text.data + at, '#') | simd_match64(text.data + at, ',')) &
+                         low_bits(text.size - at);
         for (; marks; marks &= marks - 1) {
             size_t end = at + lowest_bit(marks), size = end - start;
             start = end + 1;
             if (text.data[end] == ',')
                 continue;
-            uint64_t key = sort_word((Str){text.data + end - MIN(size, 7), MIN(size, 7)}, 0) ^ size << 3;
+            uint64_t key =
+                sort_word((Str){text.data + end - MIN(size, 7), MIN(size, 7)}, 0) ^ size << 3;
             bool is_known = count == MOST_KEYS;
             for (size_t i = 0; i < count; i++)
                 is_known |= keys[i] == key;

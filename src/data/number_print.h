@@ -47,7 +47,8 @@ static ALWAYS_INLINE char *print_double(char *to, double value)
     if (!(magnitude < 1e7))
         return print_any_double(to, value);
     int64_t scaled = (int64_t)(magnitude * EIGHT_DIGITS + 0.5), whole = (int64_t)magnitude;
-    if (((double)scaled / EIGHT_DIGITS != magnitude) | ((uint64_t)scaled - 1 < EIGHT_DIGITS / 1000 - 1))
+    if (((double)scaled / EIGHT_DIGITS != magnitude) |
+        ((uint64_t)scaled - 1 < EIGHT_DIGITS / 1000 - 1))
         return print_any_double(to, value);
     uint64_t fraction = spread_digits((uint32_t)(scaled - whole * EIGHT_DIGITS));
     *to = '-';

@@ -1,5 +1,6 @@
-/* A part starts with 0 for null, or its size plus one, or LONG_PART and four bytes of size. A tuple,
- * bag or map starts with its number of fields, tuples or entries; a map that is still text, with IS_TEXT. */
+/* A part starts with 0 for null, or its size plus one, or LONG_PART and four bytes of size. A
+ * tuple, bag or map starts with its number of fields, tuples or entries; a map that is still text,
+ * with IS_TEXT. */
 #include "data/pack.h"
 
 #include "data/nested.h"
@@ -8,7 +9,10 @@
 enum { LONG_PART = 255, MOST_HEADER_BYTES = 5 };
 #define IS_TEXT UINT32_MAX
 
-static bool needs_wire(Kind kind) { return kind == KIND_ANY || kind == KIND_BIGINTEGER || kind == KIND_BIGDECIMAL; }
+static bool needs_wire(Kind kind)
+{
+    return kind == KIND_ANY || kind == KIND_BIGINTEGER || kind == KIND_BIGDECIMAL;
+}
 
 static ALWAYS_INLINE char *write_part(char *to, const Vector *parts, size_t row)
 {
@@ -39,10 +43,13 @@ static void pack_children(Arena *arena, const Vector *vector, Vector *packed)
 {
     bool is_list = vector->kind != KIND_TUPLE && !vector->unparsed_values;
     vector = is_list ? list_compact(arena, (Vector *)vector) : vector;
-    size_t width = vector->unparsed_values ? 1 : vector->child_count, size = vector->count * sizeof(uint32_t) + PADDING;
+    size_t width = vector->unparsed_values ? 1 : vector->child_count,
+           size = vector->count * sizeof(uint32_t) + PADDING;
     const Vector **parts = NEW_ARRAY(arena, const Vector *, width);
     for (size_t i = 0; i < width; i++) {
-        parts[i] = vector->unparsed_values ? vector : vector->children[i] ? vector_pack(arena, vector->children[i]) : vector_nulls(arena, type_of(KIND_BYTES), vector->count);
+        parts[i] = vector->unparsed_values ? vector
+                   : vector->children[i]   ? vector_pack(arena, vector->children[i])
+                                         : vector_nulls(arena, type_of(KIND_BYTES), vector->count);
         for (size_t row = 0; row < parts[i]->count; row++)
             size += MOST_HEADER_BYTES + parts[i]->texts[row].size;
     }
@@ -51,7 +58,7 @@ static void pack_children(Arena *arena, const Vector *vector, Vector *packed)
         Range range = is_list ? vector->ranges[row] : (Range){(uint32_t)row, 1};
         char *start = to;
         /* A tuple gives its width, since it may stand for an open one. */
- store32(to, is_list ? range.size : vector->unparsed_values ? IS_TEXT : (uint32_t)width);
+        store32(to, is_list ? range.size : vector->unparsed_values ? IS_TEXT : (uint32_t)width);
         to += sizeof(uint32_t);
         for (size_t item = range.start; item < range.start + range.size; item++)
             for (size_t i = 0; i < width; i++)
@@ -78,7 +85,10 @@ Vector *vector_pack(Arena *arena, const Vector *vector)
     return packed;
 }
 
-static uint32_t count_of(const Vector *packed, size_t row) { return packed->valid[row] ? load32(packed->texts[row].data) : 0; }
+static uint32_t count_of(const Vector *packed, size_t row)
+{
+    return packed->valid[row] ? load32(packed->texts[row].data) : 0;
+}
 
 static Vector *unpack_tuples(Arena *arena, const Vector *packed, const Type *type)
 {
@@ -135,7 +145,9 @@ static Vector *unpack_maps(Arena *arena, const Vector *packed, const Type *type)
     texts->unparsed_values = type->element->kind;
     if (!parsed_count)
         return texts;
-    return vector_take(arena, vector_concat(arena, (Vector *[]){texts, unpack_lists(arena, parsed, type)}, 2), sources, count);
+    return vector_take(
+        arena, vector_concat(arena, (Vector *[]){texts, unpack_lists(arena, parsed, type)}, 2),
+        sources, count);
 }
 
 Vector *vector_unpack(Arena *arena, const Vector *packed, const Type *type)
@@ -143,14 +155,17 @@ Vector *vector_unpack(Arena *arena, const Vector *packed, const Type *type)
     if (needs_wire(type->kind))
         return wire_unpack(arena, packed, type);
     if (kind_is_complex(type->kind))
-        return (type->kind == KIND_TUPLE ? unpack_tuples : type->kind == KIND_MAP ? unpack_maps : unpack_lists)(arena, packed, type);
+        return (type->kind == KIND_TUPLE ? unpack_tuples
+                : type->kind == KIND_MAP ? unpack_maps
+                                         : unpack_lists)(arena, packed, type);
     Vector *vector = CLONE(arena, packed);
     vector->kind = type->kind;
     if (kind_is_text(type->kind))
         return vector;
     size_t width = kind_width(type->kind);
     char *to = vector->data = arena_allocate(arena, packed->count * width + sizeof(Str));
-    for (size_t i = 0; i < packed->count; i++) /* Each copy is as wide as any slot, and the next overwrites the rest. */
+    for (size_t i = 0; i < packed->count;
+         i++) /* Each copy is as wide as any slot, and the next overwrites the rest. */
         memcpy(to + i * width, packed->valid[i] ? packed->texts[i].data : str_padding, sizeof(Str));
     return vector;
 }

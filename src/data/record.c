@@ -189,11 +189,11 @@ Vector *records_read(Arena *arena, const RecordLayout *layout, const char *const
                **fixed = NEW_ARRAY(arena, const char *, count);
     bool has_fields = layout->texts.count || layout->parts.count > 1;
     for (size_t i = 0; has_fields && i < count; i++) {
- __builtin_prefetch(records[MIN(i + AHEAD, count - 1)]);
- __builtin_prefetch(records[MIN(i + AHEAD, count - 1)] + 64);
+        __builtin_prefetch(records[MIN(i + AHEAD, count - 1)]);
+        __builtin_prefetch(records[MIN(i + AHEAD, count - 1)] + 64);
         cursors[i] = str_end(record_key(records[i]));
         fixed[i] = records[i] + record_size(records[i]) - layout->fixed_bytes;
- __builtin_prefetch(fixed[i] + layout->fixed_bytes - 1);
+        __builtin_prefetch(fixed[i] + layout->fixed_bytes - 1);
     }
     Vector **leaves = NEW_ARRAY(arena, Vector *, layout->parts.count);
     for (size_t index = 0; index < layout->parts.count; index++) {

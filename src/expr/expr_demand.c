@@ -56,7 +56,9 @@ static const Demand *demand_of_argument(Arena *arena, const Expr *expr, size_t i
 
 static Demand *enter_path(Arena *arena, const Expr *path, Demand *row)
 {
-    return path->kind == EXPR_ROW ? row : demand_enter(arena, enter_path(arena, path->args[0], row), path->index);
+    return path->kind == EXPR_ROW
+               ? row
+               : demand_enter(arena, enter_path(arena, path->args[0], row), path->index);
 }
 
 /* An expression that is not wanted is evaluated all the same, so its operands are wanted. Only a
@@ -64,10 +66,10 @@ static Demand *enter_path(Arena *arena, const Expr *path, Demand *row)
 void expr_demand(Arena *arena, const Expr *expr, const Demand *wanted, Demand *row)
 {
     if (expr_is_path(expr)) {
- if (wanted)
- demand_add(arena, enter_path(arena, expr, row), wanted);
- return;
-}
+        if (wanted)
+            demand_add(arena, enter_path(arena, expr, row), wanted);
+        return;
+    }
     for (size_t i = 0; i < expr->arg_count; i++)
         if (expr->args[i] && expr->args[i]->flags & EXPR_USES_ROW)
             expr_demand(arena, expr->args[i], demand_of_argument(arena, expr, i, wanted), row);

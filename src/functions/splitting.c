@@ -93,9 +93,8 @@ static bool bind_split(Binding *binding)
         regex = regex_compile(binding->arena, str_of("\\s"), REGEX_SEARCH, binding->error);
     const Type *tuple = type_holding(binding->arena, KIND_OPEN_TUPLE, type_of(KIND_CHARARRAY));
     binding->bound.data = regex;
-    binding->bound.result = binding->bound.function->kernel == split
-                                ? tuple
-                                : type_bare_bag(binding->arena, tuple);
+    binding->bound.result =
+        binding->bound.function->kernel == split ? tuple : type_bare_bag(binding->arena, tuple);
     return true;
 }
 

@@ -198,8 +198,8 @@ static Step block_step(Decompressor *state, char *to, size_t *size)
 {
     if (!state->lz4_frame)
         return !block_unpack(&state->block, &state->packed, to, size) ? STEP_CORRUPT
-               : block_has_ended(&state->block)                     ? STEP_MEMBER_END
-                                                                    : STEP_MORE;
+               : block_has_ended(&state->block)                       ? STEP_MEMBER_END
+                                                                      : STEP_MORE;
     size_t taken = state->packed.size;
     size_t status = LZ4F_decompress(state->lz4_frame, to, size, state->packed.data, &taken, NULL);
     state->packed = str_from(state->packed, taken);
