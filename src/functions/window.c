@@ -11,15 +11,13 @@
 /* Over(bag, function, before, after, more...) */
 enum { ARG_FUNCTION = 1, ARG_BEFORE, ARG_AFTER, ARG_MORE };
 
-#define WINDOW_FUNCTIONS(X)                                                                        \
-    X(FIRST_VALUE, "first_value")                                                                  \
-    X(LAST_VALUE, "last_value")                                                                    \
-    X(LEAD, "lead")                                                                                \
-    X(LAG, "lag")                                                                                  \
-    X(ROW_NUMBER, "row_number")                                                                    \
-    X(NTILE, "ntile") X(RANK, "rank") X(DENSE_RANK, "dense_rank") X(PERCENT_RANK, "percent_rank")  \
-        X(CUME_DIST, "cume_dist") X(COUNT, "count") X(SUM, "sum") X(AVG, "avg") X(MIN, "min")      \
-            X(MAX, "max")
+// clang-format off
+#define WINDOW_FUNCTIONS(X) \
+    X(FIRST_VALUE, "first_value") X(LAST_VALUE, "last_value") X(LEAD, "lead") X(LAG, "lag") \
+    X(ROW_NUMBER, "row_number") X(NTILE, "ntile") X(RANK, "rank") X(DENSE_RANK, "dense_rank") \
+    X(PERCENT_RANK, "percent_rank") X(CUME_DIST, "cume_dist") \
+    X(COUNT, "count") X(SUM, "sum") X(AVG, "avg") X(MIN, "min") X(MAX, "max")
+// clang-format on
 #define AS_CONSTANT(constant, name) OVER_##constant,
 #define AS_NAME(constant, name) name,
 

@@ -1,5 +1,5 @@
-#include "base/simd_wide.h"
 #include "formats/json_index.h"
+#include "base/simd_wide.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
