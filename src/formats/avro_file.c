@@ -136,11 +136,9 @@ bool avro_file_schema(Arena *arena, const InputFile *file, Str *schema, Error *e
     AvroHeader header;
     size_t piece_count;
     bool claimed;
-    Chunks *chunks = chunks_open(&scratch, &(InputFiles){(InputFile *)file, 1}, "Avro",
+    Chunks *chunks = chunks_open(&scratch, &(InputFiles){(InputFile *)file, 1}, "Avro", true,
                                  &(Settings){.piece_bytes = 4096}, &piece_count);
-    bool ok = chunks_claim(chunks, &chunk, pass_header, &header, &claimed, error) &&
-              (chunk.bytes.size ||
-               chunks_fail(chunks, &chunk, chunk.bytes.data, "the file is empty", error));
+    bool ok = chunks_claim(chunks, &chunk, pass_header, &header, &claimed, error);
     if (ok)
         *schema = str_copy(arena, header.schema);
     buffer_free(&chunk.bytes);

@@ -12,7 +12,6 @@ enum { MOST_BATCH_FIELDS = 1 << 20 };
 
 typedef struct {
     Chunk chunk;
-    Cursor blocks; /* those that are left */
     const AvroReading *reading;
     Str codec;
     Buffer unpacked;
@@ -54,8 +53,8 @@ void *avro_open(const FormatSetup *setup, const InputFiles *files, Arena *arena,
 {
     size_t threads = setup->settings->threads;
     Scan *scan = NEW(arena, Scan);
-    *scan = (Scan){chunks_open(arena, files, "Avro", setup->settings, piece_count), setup->data,
-                   arena, NEW_ZEROS(arena, Reader, threads), threads};
+    *scan = (Scan){chunks_open(arena, files, "Avro", true, setup->settings, piece_count),
+                   setup->data, arena, NEW_ZEROS(arena, Reader, threads), threads};
     arena_defer(arena, close_scan, scan);
     return scan;
 }
@@ -95,13 +94,10 @@ bool avro_claim(void *state, Context *context, bool *claimed)
     Error *error = context->error;
     if (!chunks_claim(scan->chunks, chunk, pass_block, scan, claimed, error))
         return false;
-    reader->blocks = cursor_over(buffer_str(&chunk->bytes));
     reader->input = avro_input(STR_EMPTY);
     reader->rows_left = 0;
     if (*claimed && !chunk->offset) {
-        if (!chunk->bytes.size)
-            return chunks_fail(scan->chunks, chunk, chunk->bytes.data, "the file is empty", error);
-        if (!start_file(scan, avro_read_header(&reader->blocks), error))
+        if (!start_file(scan, avro_read_header(&reader->chunk.records), error))
             return error_prefix(error, "cannot read '%s': ", path_shown(chunk->file->path));
     }
     reader->reading = scan->reading;
@@ -118,8 +114,8 @@ static bool check_block(const Scan *scan, Context *context, const char *problem)
 
 static const char *start_block(Reader *reader)
 {
-    reader->block = reader->blocks.at;
-    AvroBlock block = avro_read_block(&reader->blocks);
+    reader->block = reader->chunk.records.at;
+    AvroBlock block = avro_read_block(&reader->chunk.records);
     const char *problem = avro_unpack(reader->codec, &block.bytes, &reader->unpacked);
     reader->input = avro_input(block.bytes);
     reader->rows_left = block.row_count;
@@ -131,7 +127,8 @@ bool avro_next(void *state, Context *context, size_t *row_count)
     const Scan *scan = state;
     Reader *reader = &scan->readers[context->thread];
     AvroInput *input = &reader->input;
-    for (*row_count = 0; !*row_count && (reader->rows_left || cursor_left(&reader->blocks));) {
+    for (*row_count = 0;
+         !*row_count && (reader->rows_left || cursor_left(&reader->chunk.records));) {
         if (!reader->rows_left && !check_block(scan, context, start_block(reader)))
             return false;
         const AvroType *writer = reader->reading->writer;

@@ -190,7 +190,7 @@ const AvroType *avro_without_null(const AvroType *type)
 
 typedef struct {
     Arena *arena;
-    const char *item_name;
+    bool as_piggybank;
     const AvroType *enclosing[AVRO_MOST_DEPTH];
     size_t part_count;
 } Typing;
@@ -218,16 +218,21 @@ static const Type *pig_type(Typing *typing, const AvroType *type, size_t depth)
         return type_tuple(arena, fields, type->part_count);
     if (type->kind == AVRO_MAP)
         return type_holding(arena, KIND_MAP, fields->type);
-    if (!kind_is_tuple(fields->type->kind))
-        return type_bag_of(arena, typing->item_name, fields->type);
-    Type bag = *type_holding(arena, KIND_BAG, fields->type);
-    bag.element_name = avro_without_null(type->parts->type)->name;
+    const AvroType *item = avro_without_null(type->parts->type);
+    const char *name = typing->as_piggybank                                 ? "ARRAY_ELEM"
+                       : item->kind == AVRO_RECORD                          ? item->name
+                       : item->kind == AVRO_ARRAY || item->kind == AVRO_MAP ? kinds[item->kind].name
+                                                                            : NULL;
+    bool wraps = item->kind != AVRO_RECORD;
+    Type bag = *(wraps ? type_bag_of(arena, name, fields->type)
+                       : type_holding(arena, KIND_BAG, fields->type));
+    bag.element_name = wraps && typing->as_piggybank ? "PIG_WRAPPER" : name;
     return CLONE(arena, &bag);
 }
 
-const Type *avro_pig_type(Arena *arena, const AvroType *record, const char *item_name, Error *error)
+const Type *avro_pig_type(Arena *arena, const AvroType *record, bool as_piggybank, Error *error)
 {
-    const Type *type = pig_type(&(Typing){arena, item_name}, record, 0);
+    const Type *type = pig_type(&(Typing){arena, as_piggybank}, record, 0);
     if (!type)
         error_set(error, "the Avro schema is past the limit of 500 levels or a million parts");
     return type;
@@ -277,8 +282,8 @@ static bool derive_record(Deriver *deriver, const Type *tuple)
     for (size_t i = 0; i < tuple->field_count; i++) {
         const Field *field = &tuple->fields[i];
         buffer_add_text(out, i ? "," : "");
-        if (!write_name(deriver,
-                        field->name ? field->name : arena_printf(deriver->arena, "field_%zu", i)))
+        if (!write_name(deriver, field->name ? field->name
+                                             : arena_printf(deriver->arena, "%s_%zu", name, i)))
             return false;
         buffer_add_text(out, "\"default\":null,\"type\":");
         if (!derive_nullable(deriver, field->type))

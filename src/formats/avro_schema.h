@@ -55,8 +55,8 @@ MUST_USE const AvroType *avro_schema_parse(Arena *arena, yajl_val json, bool has
                                            Error *error);
 /* The other branch of a union of null and one type; else the type itself. */
 const AvroType *avro_without_null(const AvroType *type);
-/* The tuple of a record. `item_name`, which may be NULL, names the plain items of arrays. */
-MUST_USE const Type *avro_pig_type(Arena *arena, const AvroType *record, const char *item_name,
+/* The tuple of a record. Piggybank names the parts of bags otherwise than Pig does. */
+MUST_USE const Type *avro_pig_type(Arena *arena, const AvroType *record, bool as_piggybank,
                                    Error *error);
 
 typedef struct {

@@ -176,7 +176,7 @@ static const AvroType *schema_of_files(const FormatSetup *setup, const Options *
                  (&(AvroType){AVRO_RECORD, KIND_TUPLE, "row", NULL, fields.items, fields.count}));
 }
 
-static bool prepare_load(FormatSetup *setup, const char *item_name)
+static bool prepare_load(FormatSetup *setup, bool as_piggybank)
 {
     Options options = {0};
     Str text;
@@ -188,7 +188,7 @@ static bool prepare_load(FormatSetup *setup, const char *item_name)
     load->reader =
         text.size ? parse_schema(setup, &options, text) : schema_of_files(setup, &options);
     return load->reader &&
-           (load->type = avro_pig_type(setup->arena, load->reader, item_name, setup->error)) &&
+           (load->type = avro_pig_type(setup->arena, load->reader, as_piggybank, setup->error)) &&
            pig_schema_apply(setup, load->type);
 }
 
@@ -231,7 +231,7 @@ static bool prepare_store(FormatSetup *setup, bool replaces_colons)
     if (!header->schema.size && !avro_schema_derive(arena, rows, naming, &header->schema, error))
         return false;
     if (!(store->record = parse_schema(setup, &options, header->schema)) ||
-        !(store->type = avro_pig_type(arena, store->record, NULL, error)))
+        !(store->type = avro_pig_type(arena, store->record, false, error)))
         return false;
     if (rows->kind == KIND_TUPLE && rows->field_count != store->type->field_count)
         return error_set(error, "the rows have %zu fields, but the Avro schema has %zu",
@@ -285,8 +285,8 @@ static void write_header(const FormatSetup *setup, Buffer *out)
     avro_write_header(&((const AvroStore *)setup->data)->header, out);
 }
 
-static bool load_as_pig(FormatSetup *setup) { return prepare_load(setup, NULL); }
-static bool load_as_piggybank(FormatSetup *setup) { return prepare_load(setup, "ARRAY_ELEM"); }
+static bool load_as_pig(FormatSetup *setup) { return prepare_load(setup, false); }
+static bool load_as_piggybank(FormatSetup *setup) { return prepare_load(setup, true); }
 static bool store_as_pig(FormatSetup *setup) { return prepare_store(setup, false); }
 static bool store_as_piggybank(FormatSetup *setup) { return prepare_store(setup, true); }
 

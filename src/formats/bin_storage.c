@@ -28,7 +28,6 @@ typedef struct {
 
 typedef struct {
     Chunk chunk;
-    Cursor rest;
     /* Of the batch: where each field starts, and the fields of each row. */
     const char **fields;
     Range *rows;
@@ -139,7 +138,7 @@ static void *open_scan(const FormatSetup *setup, const InputFiles *files, Arena 
 {
     size_t threads = setup->settings->threads;
     Scan *scan = NEW(arena, Scan);
-    *scan = (Scan){chunks_open(arena, files, "BinStorage", setup->settings, piece_count),
+    *scan = (Scan){chunks_open(arena, files, "BinStorage", false, setup->settings, piece_count),
                    *(const Codes *)setup->data, NEW_ZEROS(arena, Reader, threads), threads};
     arena_defer(arena, close_scan, scan);
     return scan;
@@ -148,18 +147,15 @@ static void *open_scan(const FormatSetup *setup, const InputFiles *files, Arena 
 static bool claim_piece(void *state, Context *context, bool *claimed)
 {
     Scan *scan = state;
-    Reader *reader = &scan->readers[context->thread];
-    bool ok =
-        chunks_claim(scan->chunks, &reader->chunk, pass_row, &scan->codes, claimed, context->error);
-    reader->rest = cursor_over(buffer_str(&reader->chunk.bytes));
-    return ok;
+    return chunks_claim(scan->chunks, &scan->readers[context->thread].chunk, pass_row, &scan->codes,
+                        claimed, context->error);
 }
 
 static bool next_rows(void *state, Context *context, size_t *row_count)
 {
     const Scan *scan = state;
     Reader *reader = &scan->readers[context->thread];
-    Cursor cursor = reader->rest;
+    Cursor cursor = reader->chunk.records;
     LIST(const char *) fields = {0};
     size_t count = 0, most = context->settings->batch_rows;
     reader->rows = NEW_ARRAY(context->arena, Range, most);
@@ -174,7 +170,7 @@ static bool next_rows(void *state, Context *context, size_t *row_count)
         }
     }
     reader->fields = fields.items;
-    reader->rest = cursor;
+    reader->chunk.records = cursor;
     *row_count = count;
     return true;
 }
@@ -182,7 +178,7 @@ static bool next_rows(void *state, Context *context, size_t *row_count)
 static bool read_field(const Scan *scan, Context *context, size_t index, Value *value)
 {
     const Reader *reader = &scan->readers[context->thread];
-    Cursor cursor = {reader->fields[index], reader->rest.end};
+    Cursor cursor = {reader->fields[index], reader->chunk.records.end};
     *value = read_value(context->arena, &scan->codes, &cursor);
     return !cursor.problem ||
            chunks_fail(scan->chunks, &reader->chunk, cursor.at, cursor.problem, context->error);

@@ -5,6 +5,7 @@
 struct Chunks {
     InputFiles files;
     const char *format;
+    bool has_header;
     size_t piece_bytes, next_file;
     Stream *stream;    /* NULL between files */
     uint64_t offset;   /* of `unfinished` */
@@ -18,10 +19,10 @@ static void close_chunks(void *object)
     buffer_free(&chunks->unfinished);
 }
 
-Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format,
+Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format, bool has_header,
                     const Settings *settings, size_t *piece_count)
 {
-    Chunks *chunks = CLONE(arena, (&(Chunks){*files, format, settings->piece_bytes}));
+    Chunks *chunks = CLONE(arena, (&(Chunks){*files, format, has_header, settings->piece_bytes}));
     arena_defer(arena, close_chunks, chunks);
     *piece_count = 0;
     for (size_t i = 0; i < files->count; i++)
@@ -102,6 +103,9 @@ bool chunks_claim(Chunks *chunks, Chunk *chunk, PassRecord *pass, void *state, b
     chunks->unfinished.size = 0;
     buffer_add_str(&chunks->unfinished, str_from(buffer_str(bytes), whole));
     chunks->offset += bytes->size = whole;
+    chunk->records = cursor_over(buffer_str(bytes));
+    if (chunks->has_header && !chunks->offset)
+        return chunks_fail(chunks, chunk, bytes->data, "the file is empty", error);
     if (has_ended) {
         stream_close(chunks->stream);
         chunks->stream = NULL;

@@ -18,13 +18,14 @@ typedef struct {
     Buffer bytes;
     const InputFile *file;
     uint64_t offset;
+    Cursor records; /* over `bytes`, for the owner to move */
 } Chunk;
 
 /* Moves past a record. If it runs out of bytes, it is called again with more. */
 typedef void PassRecord(void *state, Cursor *cursor, bool starts_file);
 
-/* `format` is for messages. Freed with the arena. */
-Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format,
+/* `format` is for messages. With `has_header`, an empty file is an error. Freed with the arena. */
+Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format, bool has_header,
                     const Settings *settings, size_t *piece_count);
 /* As a Loader's claim. A piece is empty only at the end of a file. */
 MUST_USE bool chunks_claim(Chunks *chunks, Chunk *chunk, PassRecord *pass, void *state,

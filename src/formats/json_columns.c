@@ -15,7 +15,7 @@ enum { NO_FIELD = -1, MALFORMED_KEY = -2, GUESS_BYTES = 32, FEWEST_GUESSES = 64 
 typedef struct {
     char text[GUESS_BYTES];
     uint32_t mask; /* of the bytes that count; 0 for no guess */
-    int field;
+    int field;     /* or a mark; for a key in another case, counted down from below the marks */
 } Guess;
 
 struct JsonShape {
@@ -86,7 +86,6 @@ static NEVER_INLINE int look_up_key(Arena *arena, const JsonShape *shape, Str sp
         if (str_equal(key, shape->names[field]) ||
             (found == NO_FIELD && str_is_ignoring_case(key, shape->names[field].data)))
             found = field;
-    /* A key in another case has the field's number counted down from the malformed mark. */
     if (found != NO_FIELD && !str_equal(key, shape->names[found]))
         found = MALFORMED_KEY - 1 - found;
     if (spelled.size < GUESS_BYTES) {
@@ -176,7 +175,8 @@ static inline bool is_null(Str text)
 static bool is_literal(Str text)
 {
     double number;
-    return str_is(text, "true") || str_is(text, "false") || parse_double(text, &number);
+    return parse_plain_double(text, &number) || str_is(text, "true") || str_is(text, "false") ||
+           parse_double(text, &number);
 }
 
 /* With `is_cast`, what is not a string is left for the cast to judge. */
@@ -229,17 +229,28 @@ static size_t count_items(const JsonIndex *index, JsonAt value)
     return count;
 }
 
+/* A quick test for small maps, since repeats are rare. The keys are `step` bytes apart. */
+static bool may_repeat_keys(const void *keys, size_t step, size_t count)
+{
+    if (count > 64)
+        return true;
+    uint64_t seen = 0;
+    for (size_t i = 0; i < count; i++) {
+        Str key = *(const Str *)((const char *)keys + i * step);
+        uint64_t head = load64(key.data) & low_bits(8 * key.size),
+                 bit = (uint64_t)1 << ((head + key.size) * 0x9e3779b97f4a7c15 >> 58);
+        for (size_t earlier = 0; (seen & bit) && earlier < i; earlier++)
+            if (str_equal(key, *(const Str *)((const char *)keys + earlier * step)))
+                return true;
+        seen |= bit;
+    }
+    return false;
+}
+
 /* Of entries with the same key, keeps the last. */
 static Value without_repeats(Arena *arena, Value map)
 {
-    uint64_t seen[4] = {0}, clash = 0; /* a small Bloom filter, as repeats are rare */
-    for (size_t i = 0; i < map.count; i += 2) {
-        size_t hash = hash_ignoring_case(map.items[i].text);
-        uint64_t bit = (uint64_t)1 << hash % 64, *word = &seen[hash / 64 % LENGTH(seen)];
-        clash |= *word & bit;
-        *word |= bit;
-    }
-    if (!clash)
+    if (!may_repeat_keys(&map.items->text, 2 * sizeof(Value), map.count / 2))
         return map;
     Vector *maps = vector_of_values(arena, type_of(KIND_MAP), &map, 1);
     map_drop_repeats(arena, maps);
@@ -283,6 +294,8 @@ static Vector *read_boxed(Context *context, const JsonIndex *index, const JsonAt
     return out;
 }
 
+/* A tuple of one field may also stand for the value itself: a scalar, an array as a bag, or an
+ * object as a map. */
 static bool match_fields(Context *context, const JsonIndex *index, const JsonShape *shape,
                          JsonAt value, JsonAt *fields, size_t step)
 {
@@ -358,7 +371,12 @@ static Vector *read_lists(Context *context, const JsonIndex *index, const JsonSh
     for (size_t i = 0; i < items.count; i++)
         if (!read_key(context, index, items.items[i], &keys->texts[i]))
             return NULL;
-    map_drop_repeats(arena, out);
+    size_t row = 0;
+    while (row < count && !may_repeat_keys(keys->texts + out->ranges[row].start, sizeof(Str),
+                                           out->ranges[row].size))
+        row++;
+    if (row < count)
+        map_drop_repeats(arena, out);
     return out;
 }
 

@@ -40,7 +40,6 @@ typedef struct {
 typedef struct {
     Chunk chunk;
     Layout layout;
-    Cursor records;     /* those that are left */
     const char *record; /* where the last one starts */
     Buffer unpacked[RUN_COUNT];
     Cursor runs[RUN_COUNT];
@@ -144,7 +143,7 @@ static void *open_scan(const FormatSetup *setup, const InputFiles *files, Arena 
 {
     size_t threads = setup->settings->threads;
     Scan *scan = NEW(arena, Scan);
-    *scan = (Scan){chunks_open(arena, files, "a sequence file", setup->settings, piece_count),
+    *scan = (Scan){chunks_open(arena, files, "a sequence file", true, setup->settings, piece_count),
                    arena, NEW_ZEROS(arena, Reader, threads), threads};
     arena_defer(arena, close_scan, scan);
     return scan;
@@ -158,12 +157,9 @@ static bool claim_piece(void *state, Context *context, bool *claimed)
     Error *error = context->error;
     if (!chunks_claim(scan->chunks, chunk, pass_record, scan, claimed, error))
         return false;
-    reader->records = cursor_over(buffer_str(&chunk->bytes));
     reader->rows_left = 0;
     if (*claimed && !chunk->offset) {
-        if (!chunk->bytes.size)
-            return chunks_fail(scan->chunks, chunk, chunk->bytes.data, "the file is empty", error);
-        Header header = read_header(&reader->records);
+        Header header = read_header(&reader->chunk.records);
         for (size_t i = 0; i < FIELD_COUNT; i++)
             scan->layout.classes[i] = str_copy(scan->arena, header.classes[i]);
         const Codec *codec = scan->layout.codec =
@@ -180,8 +176,8 @@ static bool claim_piece(void *state, Context *context, bool *claimed)
 static const char *start_block(Reader *reader)
 {
     Str packed[RUN_COUNT];
-    reader->record = reader->records.at;
-    reader->rows_left = read_record(&reader->records, true, NULL, packed);
+    reader->record = reader->chunk.records.at;
+    reader->rows_left = read_record(&reader->chunk.records, true, NULL, packed);
     for (size_t i = 0; i < RUN_COUNT; i++) {
         const char *problem = record_unpack(reader->layout.codec, packed[i], &reader->unpacked[i]);
         if (problem)
@@ -213,11 +209,11 @@ static bool next_rows(void *state, Context *context, size_t *count)
     for (size_t i = 0; i < FIELD_COUNT; i++)
         reader->fields[i] = NEW_ARRAY(context->arena, Str, most);
     const char *problem = NULL;
-    for (*count = 0; !problem && (reader->rows_left || cursor_left(&reader->records));) {
+    for (*count = 0; !problem && (reader->rows_left || cursor_left(&reader->chunk.records));) {
         Str parts[RUN_COUNT];
         if (reader->layout.has_blocks) {
             problem = rows_from_block(reader, most, count);
-        } else if (read_record(&reader->records, false, NULL, parts)) {
+        } else if (read_record(&reader->chunk.records, false, NULL, parts)) {
             reader->fields[KEY][*count] = parts[KEY];
             reader->fields[VALUE][(*count)++] = parts[VALUE];
         }

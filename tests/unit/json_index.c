@@ -1,10 +1,6 @@
 #include "formats/json_index.h"
 #include "base/simd_wide.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
+#include "unit.h"
 
 static void check_tokens(const JsonIndex *index, Str text)
 {
@@ -27,10 +23,9 @@ static void every_width_of_vector_finds_the_same_tokens(void **state)
     static const char alphabet[] = "\"\"\\\\\\{}[],:\n a\r\xfb";
     char text[300 + PADDING];
     JsonIndex index = {0};
-    uint32_t seed = 1;
     for (size_t round = 0; round < 3000; round++) {
         for (size_t i = 0; i < sizeof text; i++)
-            text[i] = alphabet[((seed = seed * 1664525 + 1013904223) >> 16) % strlen(alphabet)];
+            text[i] = alphabet[draw_below(strlen(alphabet))];
         Str lines = {text, 1 + round % 300};
         text[lines.size - 1] = '\n';
         for (int level = 0; level <= simd_best_level(); level++) {
