@@ -155,6 +155,13 @@ def test_piggybank_names_the_items_of_an_array(trotter):
         b = FOREACH a GENERATE SUM(tags.ARRAY_ELEM); DUMP b;""") == ["(4)"]
 
 
+def test_a_pipe_gives_both_the_schema_and_the_rows(trotter):
+    content = avro(record("R", n="int"), [{"n": n} for n in range(9000)])
+    text = content.decode(errors="surrogateescape")
+    lines = trotter.lines("DUMP (LOAD '-' USING AvroStorage());", stdin=None, input=text)
+    assert lines == [f"({n})" for n in range(9000)]
+
+
 def test_a_type_may_hold_itself(trotter):
     rows = [{"n": 1, "next": {"n": 2, "next": None}}]
     trotter.write("in", avro(record("Node", n="int", next=["null", "Node"]), rows))

@@ -4,7 +4,6 @@
 #include "formats/avro_encode.h"
 #include "formats/chunks.h"
 #include "io/blocks.h"
-#include "io/file.h"
 
 #include <zlib.h>
 
@@ -128,15 +127,12 @@ static void pass_header(void *header, Cursor *cursor, bool starts_file)
 
 bool avro_file_schema(Arena *arena, const InputFile *file, Str *schema, Error *error)
 {
-    if (!file->regular)
-        return error_set(error, "'%s' can be read only once, so AvroStorage must be given a schema",
-                         path_shown(file->path));
     Arena scratch = {0};
     Chunk chunk = {0};
     AvroHeader header;
     size_t piece_count;
     bool claimed;
-    Chunks *chunks = chunks_open(&scratch, &(InputFiles){(InputFile *)file, 1}, "Avro", true,
+    Chunks *chunks = chunks_open(&scratch, &(InputFiles){(InputFile *)file, 1}, "Avro", CHUNKS_PEEK,
                                  &(Settings){.piece_bytes = 4096}, &piece_count);
     bool ok = chunks_claim(chunks, &chunk, pass_header, &header, &claimed, error);
     if (ok)

@@ -53,8 +53,9 @@ void *avro_open(const FormatSetup *setup, const InputFiles *files, Arena *arena,
 {
     size_t threads = setup->settings->threads;
     Scan *scan = NEW(arena, Scan);
-    *scan = (Scan){chunks_open(arena, files, "Avro", true, setup->settings, piece_count),
-                   setup->data, arena, NEW_ZEROS(arena, Reader, threads), threads};
+    *scan =
+        (Scan){chunks_open(arena, files, "Avro", CHUNKS_WITH_HEADER, setup->settings, piece_count),
+               setup->data, arena, NEW_ZEROS(arena, Reader, threads), threads};
     arena_defer(arena, close_scan, scan);
     return scan;
 }

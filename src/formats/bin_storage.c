@@ -138,8 +138,9 @@ static void *open_scan(const FormatSetup *setup, const InputFiles *files, Arena 
 {
     size_t threads = setup->settings->threads;
     Scan *scan = NEW(arena, Scan);
-    *scan = (Scan){chunks_open(arena, files, "BinStorage", false, setup->settings, piece_count),
-                   *(const Codes *)setup->data, NEW_ZEROS(arena, Reader, threads), threads};
+    *scan =
+        (Scan){chunks_open(arena, files, "BinStorage", CHUNKS_PLAIN, setup->settings, piece_count),
+               *(const Codes *)setup->data, NEW_ZEROS(arena, Reader, threads), threads};
     arena_defer(arena, close_scan, scan);
     return scan;
 }

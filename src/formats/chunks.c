@@ -1,11 +1,12 @@
 #include "formats/chunks.h"
 
 #include "io/file.h"
+#include "io/input.h"
 
 struct Chunks {
     InputFiles files;
     const char *format;
-    bool has_header;
+    ChunkMode mode;
     size_t piece_bytes, next_file;
     Stream *stream;    /* NULL between files */
     uint64_t offset;   /* of `unfinished` */
@@ -19,10 +20,10 @@ static void close_chunks(void *object)
     buffer_free(&chunks->unfinished);
 }
 
-Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format, bool has_header,
+Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format, ChunkMode mode,
                     const Settings *settings, size_t *piece_count)
 {
-    Chunks *chunks = CLONE(arena, (&(Chunks){*files, format, has_header, settings->piece_bytes}));
+    Chunks *chunks = CLONE(arena, (&(Chunks){*files, format, mode, settings->piece_bytes}));
     arena_defer(arena, close_chunks, chunks);
     *piece_count = 0;
     for (size_t i = 0; i < files->count; i++)
@@ -43,15 +44,9 @@ bool chunks_fail(const Chunks *chunks, const Chunk *chunk, const char *place, co
 
 static bool start_file(Chunks *chunks, Error *error)
 {
-    const char *path = chunks->files.items[chunks->next_file++].path;
-    int file = file_open(path, error);
-    if (file < 0)
-        return false;
-    const Codec *codec = codec_for_path(path);
-    Stream *stream = stream_of_descriptor(file, path);
-    chunks->stream = codec ? codec_decompress(codec, stream) : stream;
+    const InputFile *file = &chunks->files.items[chunks->next_file++];
     chunks->offset = 0;
-    return true;
+    return (chunks->stream = input_bytes(file, chunks->mode == CHUNKS_PEEK, error));
 }
 
 /* Why a record that lacks `missing` bytes will never be whole; NULL if it may yet be. */
@@ -104,7 +99,7 @@ bool chunks_claim(Chunks *chunks, Chunk *chunk, PassRecord *pass, void *state, b
     buffer_add_str(&chunks->unfinished, str_from(buffer_str(bytes), whole));
     chunks->offset += bytes->size = whole;
     chunk->records = cursor_over(buffer_str(bytes));
-    if (chunks->has_header && !chunks->offset)
+    if (chunks->mode != CHUNKS_PLAIN && !chunks->offset)
         return chunks_fail(chunks, chunk, bytes->data, "the file is empty", error);
     if (has_ended) {
         stream_close(chunks->stream);

@@ -13,6 +13,12 @@ enum { RECORD_MOST_BYTES = 1 << 30 };
 
 typedef struct Chunks Chunks;
 
+typedef enum {
+    CHUNKS_PLAIN,
+    CHUNKS_WITH_HEADER, /* so an empty file is an error */
+    CHUNKS_PEEK,        /* the same, and a pipe can be read again afterwards */
+} ChunkMode;
+
 /* Zeroed at first; the owner frees `bytes`. */
 typedef struct {
     Buffer bytes;
@@ -24,8 +30,8 @@ typedef struct {
 /* Moves past a record. If it runs out of bytes, it is called again with more. */
 typedef void PassRecord(void *state, Cursor *cursor, bool starts_file);
 
-/* `format` is for messages. With `has_header`, an empty file is an error. Freed with the arena. */
-Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format, bool has_header,
+/* `format` is for messages. Freed with the arena. */
+Chunks *chunks_open(Arena *arena, const InputFiles *files, const char *format, ChunkMode mode,
                     const Settings *settings, size_t *piece_count);
 /* As a Loader's claim. A piece is empty only at the end of a file. */
 MUST_USE bool chunks_claim(Chunks *chunks, Chunk *chunk, PassRecord *pass, void *state,

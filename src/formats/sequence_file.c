@@ -143,7 +143,8 @@ static void *open_scan(const FormatSetup *setup, const InputFiles *files, Arena 
 {
     size_t threads = setup->settings->threads;
     Scan *scan = NEW(arena, Scan);
-    *scan = (Scan){chunks_open(arena, files, "a sequence file", true, setup->settings, piece_count),
+    *scan = (Scan){chunks_open(arena, files, "a sequence file", CHUNKS_WITH_HEADER, setup->settings,
+                               piece_count),
                    arena, NEW_ZEROS(arena, Reader, threads), threads};
     arena_defer(arena, close_scan, scan);
     return scan;

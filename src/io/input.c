@@ -102,13 +102,18 @@ static Stream *open_pipe(const char *path, bool peeks, Error *error)
     return (Stream *)replay;
 }
 
-static Stream *open_text(const InputFile *file, const char *encoding, bool peeks, Error *error)
+Stream *input_bytes(const InputFile *file, bool peeks, Error *error)
 {
     Stream *stream =
         file->regular ? open_file(file->path, error) : open_pipe(file->path, peeks, error);
     const Codec *codec = codec_for_path(file->path);
-    return stream ? stream_decode(codec ? codec_decompress(codec, stream) : stream, encoding, error)
-                  : NULL;
+    return stream && codec ? codec_decompress(codec, stream) : stream;
+}
+
+static Stream *open_text(const InputFile *file, const char *encoding, bool peeks, Error *error)
+{
+    Stream *stream = input_bytes(file, peeks, error);
+    return stream ? stream_decode(stream, encoding, error) : NULL;
 }
 
 Stream *input_open(const InputFile *file, const char *encoding, Error *error)

@@ -9,3 +9,5 @@ MUST_USE Stream *input_open(const InputFile *file, const char *encoding, Error *
 /* The same for a look at the first lines. What it takes from a pipe is kept, and read again by the
  * next stream. Only one stream of a pipe may be open at a time. */
 MUST_USE Stream *input_peek(const InputFile *file, const char *encoding, Error *error);
+/* Either of those, for a file that is not text. */
+MUST_USE Stream *input_bytes(const InputFile *file, bool peeks, Error *error);
