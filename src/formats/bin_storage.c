@@ -49,7 +49,7 @@ typedef struct {
 static ALWAYS_INLINE Head read_head(const Codes *codes, Cursor *cursor)
 {
     uint8_t code = (uint8_t)cursor_big_endian(cursor, 1);
-    Head head = {codes->kinds[code]};
+    Head head = {codes->kinds[code], .bytes = STR_EMPTY};
     if (head.kind == KIND_NULL) {
         if (code != NULL_CODE)
             cursor_fail(cursor, "a value has an unknown type");

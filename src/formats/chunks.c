@@ -38,7 +38,7 @@ bool chunks_fail(const Chunks *chunks, const Chunk *chunk, const char *place, co
 {
     return error_set(error, "'%s' cannot be read as %s at byte %llu: %s",
                      path_shown(chunk->file->path), chunks->format,
-                     (unsigned long long)(chunk->offset + (uint64_t)(place - chunk->bytes.data)),
+                     (unsigned long long)chunk->offset + (size_t)(place - chunk->bytes.data),
                      problem);
 }
 
