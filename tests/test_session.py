@@ -36,7 +36,9 @@ def files(trotter):
             "typo",
         ),
         ("IMPORT 'absent.pig';", "absent.pig"),
-        ("ILLUSTRATE a", "not supported yet"),
+        ("ILLUSTRATE a", "no relation named a"),
+        ("b = LOAD 'absent'; ILLUSTRATE b", "absent"),
+        ("sql select 1", "not supported yet"),
     ],
 )
 def test_mistakes_are_found_before_a_delete(trotter, rest, message):

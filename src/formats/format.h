@@ -54,6 +54,7 @@ typedef struct {
                       size_t count);
     /* Whole rows as open tuples. Only a loader that gives no schema needs it. */
     Vector *(*open_rows)(void *scan, Context *context, const uint32_t *rows, size_t count);
+    bool can_skip; /* a sample may claim pieces of plain files and leave them unread, at no cost */
 } Loader;
 
 /* Threads encode batches at the same time, and the engine writes the bytes in order. */

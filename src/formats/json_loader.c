@@ -205,8 +205,9 @@ static bool prepare_maps(FormatSetup *setup)
     return true;
 }
 
-const Format json_loader = {"JsonLoader", &(const Loader){prepare_tuples, open_scan, claim_piece,
-                                                          next_tuples, read_column}};
-const Format elephant_bird_json = {
-    "com.twitter.elephantbird.pig.load.JsonLoader",
-    &(const Loader){prepare_maps, open_scan, claim_piece, next_maps, read_column, read_open_rows}};
+const Format json_loader = {"JsonLoader",
+                            &(const Loader){prepare_tuples, open_scan, claim_piece, next_tuples,
+                                            read_column, .can_skip = true}};
+const Format elephant_bird_json = {"com.twitter.elephantbird.pig.load.JsonLoader",
+                                   &(const Loader){prepare_maps, open_scan, claim_piece, next_maps,
+                                                   read_column, read_open_rows, .can_skip = true}};

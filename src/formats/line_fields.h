@@ -27,5 +27,5 @@ Vector *line_fields_rows(void *state, Context *context, const uint32_t *rows, si
     &(const Loader)                                                                                \
     {                                                                                              \
         prepare, line_fields_open, line_fields_claim, line_fields_next, line_fields_column,        \
-            line_fields_rows                                                                       \
+            line_fields_rows, .can_skip = true                                                     \
     }

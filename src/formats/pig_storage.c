@@ -179,7 +179,8 @@ static bool encode_dump(const FormatSetup *setup, Context *context, const Vector
 
 #define DELIMITED_LOADER(prepare)                                                                  \
     {                                                                                              \
-        prepare, delimited_open, delimited_claim, delimited_next, delimited_column, delimited_rows \
+        prepare, delimited_open, delimited_claim, delimited_next, delimited_column,                \
+            delimited_rows, .can_skip = true                                                       \
     }
 
 const Format pig_storage = {

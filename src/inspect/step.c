@@ -376,6 +376,16 @@ static const char *describe(Describing *describing, Step *step, View *view)
     return "INVALID";
 }
 
+static const Type *named_type(Describing *describing, const Type *type, const Phrase *row)
+{
+    if (!row->fields)
+        return type;
+    Field *fields = NEW_ARRAY(describing->arena, Field, type->field_count);
+    for (size_t i = 0; i < type->field_count; i++)
+        fields[i] = (Field){phrase_field(&describing->phraser, row, i)->text, type->fields[i].type};
+    return type_tuple(describing->arena, fields, type->field_count);
+}
+
 static void add_step(Describing *describing, const Node *node, View *view)
 {
     Arena *arena = describing->arena;
@@ -395,6 +405,7 @@ static void add_step(Describing *describing, const Node *node, View *view)
         LIST_ADD(arena, step->inputs,
                  (StepInput){describing->steps.by_node[node->scalars.items[i]->id]});
     step->text = describe(describing, step, view);
+    step->type = named_type(describing, node->type, view->row);
     if (node->kind == NODE_AGGREGATE && node->order_is_free)
         remark(describing, step, "%s", "gives its rows in any order");
     if (node->setup.passes_lines)
@@ -422,10 +433,12 @@ static void add_node(Describing *describing, const Node *node)
     Step *step = describing->steps.by_node[node->id] =
         describing->steps.by_node[node_input(node)->id];
     view->called = view->called ? view->called : step->name;
-    if (view->is_inlined)
+    if (view->is_inlined) {
         view->row = generated(describing, node);
-    else if (!is_identity(node))
+    } else if (!is_identity(node)) {
         step->result = node;
+        step->type = node->type;
+    }
 }
 
 Steps steps_of(const RunPlan *plan)

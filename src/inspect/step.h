@@ -22,6 +22,7 @@ struct Step {
      * an output. */
     const char *name;
     const char *text;
+    const Type *type;       /* of `result`, with the names by which later steps write its fields */
     Strings remarks;        /* how it is carried out */
     const char *combiner;   /* what it works out before the shuffle; may be NULL */
     LIST(StepInput) inputs; /* in the node's order, and then its scalars */

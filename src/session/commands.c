@@ -142,7 +142,7 @@ bool register_file(Session *session, const Statement *statement)
                              statement->name, session->home, &session->error);
 }
 
-/* The commands that EXPLAIN -script does not pass over. */
+/* The commands that the -script of EXPLAIN or ILLUSTRATE does not pass over. */
 static bool shapes_plan(const Statement *command)
 {
     CommandKind kind = command->command;
@@ -165,8 +165,8 @@ bool run_command(Session *session, Frame *frame, const Statement *command)
     case COMMAND_QUIT: return frame->has_quit = true;
     case COMMAND_CLEAR:             /* There is no screen to clear, */
     case COMMAND_KILL: return true; /* and no job outlives its statement. */
-    case COMMAND_EXPLAIN: return run_inspection(session, frame, command);
-    case COMMAND_ILLUSTRATE:
+    case COMMAND_EXPLAIN:
+    case COMMAND_ILLUSTRATE: return run_inspection(session, frame, command);
     case COMMAND_SQL:
         return error_at(&session->error, command->span, "%s is not supported yet",
                         command_names[command->command]);

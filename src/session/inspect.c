@@ -1,5 +1,6 @@
 /* EXPLAIN and ILLUSTRATE: their options, and the outputs that they are about. */
 #include "inspect/explain.h"
+#include "inspect/illustrate.h"
 #include "io/file.h"
 #include "session/state.h"
 #include "syntax/parser.h"
@@ -124,6 +125,17 @@ static void explain_runs(Session *session, const Request *request, const Nodes *
     }
 }
 
+/* The STOREs above it run first, as for DUMP, since it may read what they write. */
+static bool illustrate_outputs(Session *session, const Nodes *outputs, Buffer *out)
+{
+    if (!session_run_pending(session))
+        return false;
+    return session->only_checks ? check_inputs(session, outputs)
+                                : session_must_stop(session) ||
+                                      illustrate(&session->planner.graph, outputs,
+                                                 &session->options.settings, out, &session->error);
+}
+
 static bool deliver(Session *session, const Request *request, Str page)
 {
     if (!request->out_path)
@@ -147,14 +159,18 @@ bool run_inspection(Session *session, Frame *frame, const Statement *command)
     if (session->only_parses)
         return true;
     const Nodes *pending = &session->batch.pending;
-    Nodes outputs = request.has_script ? (Nodes){0} : (Nodes){pending->items, pending->count};
+    bool takes_pending = command->command == COMMAND_EXPLAIN && !request.has_script;
+    Nodes outputs = takes_pending ? (Nodes){pending->items, pending->count} : (Nodes){0};
     if (request.has_script ? !plan_script(session, frame, &request, &outputs)
                            : !choose_outputs(session, &request, &outputs))
         return false;
     Buffer page = {0};
-    if (!session->only_checks)
+    bool ok = true;
+    if (command->command == COMMAND_ILLUSTRATE)
+        ok = illustrate_outputs(session, &outputs, &page);
+    else if (!session->only_checks)
         explain_runs(session, &request, &outputs, &page);
-    bool ok = deliver(session, &request, buffer_str(&page));
+    ok = ok && deliver(session, &request, buffer_str(&page));
     buffer_free(&page);
     return ok;
 }

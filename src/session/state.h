@@ -72,7 +72,7 @@ typedef struct {
     const Source *unsubstituted;      /* the text of -e */
     const Frame *frame;               /* the innermost that is running */
     const Node *test;                 /* for the latest condition that was run */
-    Nodes *inspected; /* under EXPLAIN -script, the outputs, which are planned and never run */
+    Nodes *inspected; /* under -script, the outputs, which are planned and never run */
     size_t expansion_count;
     bool dump_failed; /* which has been reported, and ends the run */
     bool has_printed;
