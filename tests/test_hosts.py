@@ -60,7 +60,9 @@ def test_values_go_there_and_back(trotter, code):
 
 @each_language(
     CS="""
+#region A directive may come first
 public class Point { public int x; public string label { get; set; } }
+#endregion
 public static List<Point> moved(Point[] all, int by) =>
     all.Select(p => new Point { x = p.x + by, label = p.label }).ToList();
 public static Dictionary<string, double[]> halves(IDictionary<string, long> m) =>
@@ -232,7 +234,7 @@ def test_a_compile_error_gives_its_line(trotter, code):
     JAVA="public static int f(int n, String s) throws Exception {\n  if (n == 2)\n"
     '    throw new Exception("two");\n  return n;\n}',
     JS="function f(n, s) {\n  if (n == 2)\n    throw new Error('two');\n  return n;\n}",
-    RUBY="def f(n, s)\n  if n == 2\n    raise 'two'\n  end\nend",
+    RUBY="def f(n, s)\n  if n == 2\n    raise Exception, 'two'\n  end\nend",
 )
 def test_an_exception_gives_the_line_function_and_arguments(trotter, code):
     first = fails(trotter, code).splitlines()[0]
@@ -270,6 +272,33 @@ def test_endless_recursion(trotter, code):
     message = fails(trotter, code).lower()
     assert "stack" in message
     assert "standard output" not in message
+
+
+def test_a_crash_in_native_code(trotter):
+    code = """public static int f(int n, string s) {
+        System.Runtime.InteropServices.Marshal.Copy(new byte[9], 0, (IntPtr)0x123456789, 9);
+        return n; }"""
+    assert "f failed: C# was killed by signal" in fails(trotter, block("CS", code))
+
+
+def test_ruby_functions_may_have_the_names_of_its_own_methods(trotter):
+    names = ["method", "hash", "format", "test", "open", "name", "write", "text"]
+    code = "".join(f"def {name}(n) = n + {i}\n" for i, name in enumerate(names))
+    script = over(trotter, "0\n", "n:int", ", ".join(f"{n}(n)" for n in names), block("RUBY", code))
+    assert trotter.lines(script) == ["(0,1,2,3,4,5,6,7)"]
+
+
+@each_language(
+    CS="""public class Keep { Func<int> last; public void Add(int n) { last = () => n; }
+        public void Merge(Keep other) {} public int Result() => last(); }""",
+    JAVA="""class Keep { Object last; void add(int n) { last = new Object(); }
+        void merge(Keep other) {} int result() { return 1; } }""",
+    JS="class Keep { #n; add(n) { this.#n = n; } merge() {} result() { return this.#n; } }",
+)
+def test_a_state_that_cannot_be_copied_is_an_error(trotter, code):
+    trotter.write("in", "".join(f"{n % 41}\n" for n in range(900)))
+    script = "a = LOAD 'in' AS (n:int); r = FOREACH (GROUP a BY n) GENERATE Keep(a.n); DUMP r;\n"
+    assert "cannot be passed between workers" in trotter.error(f"{script}{code}\n", *SMALL_BATCHES)
 
 
 @each_language(

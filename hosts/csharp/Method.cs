@@ -18,6 +18,7 @@ namespace Trotter
         readonly Type repeated; // the T of a last `params T[]`, or null
         readonly Type stored;   // the type of the array of results
         Action<Array[], Array, int> callRow;
+        Array results;
 
         public Method(MethodInfo target)
         {
@@ -74,11 +75,11 @@ namespace Trotter
             return columns;
         }
 
-        /// <summary>Unless the method is static, the first column holds its objects.</summary>
+        /// <summary>Unless the method is static, the first column holds its objects. The next call reuses the result.</summary>
         public Array Call(int count, params Array[] columns)
         {
             callRow = callRow ?? Emit();
-            Array results = Array.CreateInstance(stored, count);
+            results = results?.Length == count ? results : Array.CreateInstance(stored, count);
             for (Row = 0; Row < count; Row++)
                 callRow(columns, results, Row);
             Row = NoRow;

@@ -19,7 +19,7 @@ namespace Trotter
         /// <summary>Returns where the bytes that it skips begin.</summary>
         int Skip(int size) => (at += size) - size;
 
-        public int Number() => BitConverter.ToInt32(bytes, Skip(4));
+        public int Number() => bytes[at++] | bytes[at++] << 8 | bytes[at++] << 16 | bytes[at++] << 24;
 
         public string Text()
         {
@@ -65,7 +65,7 @@ namespace Trotter
                 case 'M':
                     return (T[])Generic(nameof(Maps), new[] { Types.Entry(typeof(T))?[1] ?? typeof(object), typeof(T) }, count);
             }
-            Array values = Simple(tag, count, Types.Plain(typeof(T)));
+            Array values = Simple(tag, count);
             return values.GetType() == typeof(T[]) ? (T[])values : values.Cast<object>().Select(As<T>).ToArray();
         }
 
@@ -81,7 +81,7 @@ namespace Trotter
             return (T)Convert.ChangeType(value is BigInteger ? value.ToString() : value, wanted);
         }
 
-        Array Simple(char tag, int count, Type wanted)
+        Array Simple(char tag, int count)
         {
             switch (tag)
             {
@@ -90,12 +90,16 @@ namespace Trotter
                 case 'l': return Block<long>(count, 8);
                 case 'f': return Block<float>(count, 4);
                 case 'd': return Block<double>(count, 8);
-                case 'y': return Texts(count, (start, size) => Slice(bytes, start, size));
+                case 'y':
+                    int next = StartTexts();
+                    return Array.ConvertAll(Block<int>(count, 4), size => Slice(bytes, (next += size + 1) - size - 1, size));
                 case 't':
                     return Block<long>(count, 8).Zip(Block<int>(count, 4), (millis, offset) =>
                         DateTimeOffset.FromUnixTimeMilliseconds(millis).ToOffset(TimeSpan.FromMinutes(offset / 60))).ToArray();
             }
-            string[] texts = Texts(count, (start, size) => Utf8.Decode(bytes, start, size));
+            var texts = new string[count];
+            for (int i = 0, start = StartTexts(), size; i < count; i++, start += size + 1)
+                texts[i] = Utf8.Decode(bytes, start, size = Number());
             return tag == 'I' ? Array.ConvertAll(texts, BigInteger.Parse) : tag == 'D' ? Array.ConvertAll(texts, Decimal) : (Array)texts;
         }
 
@@ -115,14 +119,12 @@ namespace Trotter
             return values;
         }
 
-        T[] Texts<T>(int count, Func<int, int, T> make)
+        /// <summary>Moves on to the sizes of a column's texts, and returns where the texts begin.</summary>
+        int StartTexts()
         {
             int start = Skip(Number());
-            int[] sizes = Block<int>(Number(), 4);
-            var values = new T[count];
-            for (int i = 0; i < count; start += sizes[i++] + 1)
-                values[i] = make(start, sizes[i]);
-            return values;
+            Number();
+            return start;
         }
 
         T[] Mixed<T>(int count, bool isItem)

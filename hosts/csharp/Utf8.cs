@@ -10,7 +10,40 @@ namespace Trotter
     {
         static readonly Encoding Strict = new UTF8Encoding(false, true);
 
-        public static string Decode(byte[] bytes, int start, int size)
+        /// <summary>On Mono, Encoding costs more than most functions do, so ASCII goes around it.</summary>
+        public static unsafe string Decode(byte[] bytes, int start, int size)
+        {
+            string text = new string('\0', size);
+            int seen = 0;
+            fixed (char* letters = text)
+            fixed (byte* all = bytes)
+            {
+                char* to = letters;
+                for (byte* from = all + start, end = from + size; from < end; from++)
+                    seen |= *to++ = (char)*from;
+            }
+            return seen < 0x80 ? text : DecodeAny(bytes, start, size);
+        }
+
+        /// <summary>There must be room for three bytes a letter. Returns the size.</summary>
+        public static unsafe int Encode(string text, byte[] bytes, int start)
+        {
+            int seen = 0;
+            fixed (char* letters = text)
+            fixed (byte* all = bytes)
+            {
+                byte* to = all + start;
+                for (char* from = letters, end = from + text.Length; from < end; seen |= *from++)
+                    *to++ = (byte)*from;
+            }
+            if (seen < 0x80)
+                return text.Length;
+            byte[] encoded = Encode(text);
+            encoded.CopyTo(bytes, start);
+            return encoded.Length;
+        }
+
+        static string DecodeAny(byte[] bytes, int start, int size)
         {
             try
             {

@@ -5,7 +5,6 @@ using System.Globalization;
 using System.IO;
 using System.Linq;
 using System.Reflection;
-using System.Text;
 
 namespace Trotter
 {
@@ -127,7 +126,11 @@ namespace Trotter
                 request.Number();
                 Method method = Units[number].Functions[name];
                 Array[] columns = method.ReadArguments(request, out int count).ToArray();
-                reply.Column(method.Call(count, columns));
+                Array results = method.Call(count, columns);
+                reply.Column(results);
+                // Mono counts a large array as old, and would keep its items through minor collections.
+                foreach (Array column in columns.Concat(new[] { results }))
+                    Array.Clear(column, 0, count);
             }
             else
                 Units[number].Aggregates[name].Answer(kind, request, reply);
@@ -151,21 +154,22 @@ namespace Trotter
         static void Main()
         {
             CultureInfo.DefaultThreadCurrentCulture = CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
-            var requests = new BinaryReader(Console.OpenStandardInput());
-            Stream replies = Console.OpenStandardOutput();
-            Console.SetIn(TextReader.Null);
-            Console.SetError(new StreamWriter(Console.OpenStandardError(), new UTF8Encoding(false)) { AutoFlush = true });
-            Console.SetOut(Console.Error);
+            var pipes = new Pipes();
+            byte[] head = new byte[8], request = new byte[0];
             var reply = new Writer();
             var body = (MemoryStream)reply.BaseStream;
-            for (byte[] head; (head = requests.ReadBytes(8)).Length == 8;)
+            while (pipes.Read(head, head.Length))
             {
+                int size = BitConverter.ToInt32(head, 4);
+                request = size > request.Length ? new byte[size] : request;
+                if (!pipes.Read(request, size))
+                    break;
                 body.SetLength(0);
                 reply.Write(head);
                 try
                 {
                     reply.Write(0);
-                    Answer(new Reader(requests.ReadBytes(BitConverter.ToInt32(head, 4))), reply);
+                    Answer(new Reader(request), reply);
                 }
                 catch (Exception error)
                 {
@@ -174,7 +178,8 @@ namespace Trotter
                 }
                 body.Position = 4;
                 reply.Write((int)body.Length - head.Length);
-                body.WriteTo(replies);
+                if (!pipes.Write(body.GetBuffer(), (int)body.Length))
+                    break;
             }
             Environment.Exit(0); // whatever threads the user's code has left
         }

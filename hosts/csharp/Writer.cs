@@ -54,6 +54,9 @@ namespace Trotter
             { typeof(BigInteger), 'I' }, { typeof(decimal), 'D' }, { typeof(DateTimeOffset), 't' },
         };
 
+        byte[] scratch = new byte[0];
+        int[] sizes;
+
         public Writer() : base(new MemoryStream()) { }
 
         /// <summary>Whether results of the type need no snapshot.</summary>
@@ -63,10 +66,15 @@ namespace Trotter
             value is string ? 's' : value == null ? 'n' : value is Nested nested ? nested.Tag
             : Tags.TryGetValue(value.GetType(), out char tag) ? tag : '?';
 
-        public void Text(string text) => Sized(Utf8.Encode(text));
-
-        void Sized(byte[] bytes)
+        void Reserve(int size)
         {
+            if (size > scratch.Length)
+                Array.Resize(ref scratch, Math.Max(size, 2 * scratch.Length));
+        }
+
+        public void Text(string text)
+        {
+            byte[] bytes = Utf8.Encode(text);
             Write(bytes.Length);
             Write(bytes);
         }
@@ -79,9 +87,18 @@ namespace Trotter
 
         void Block(Array numbers)
         {
-            var bytes = new byte[Buffer.ByteLength(numbers)];
-            Buffer.BlockCopy(numbers, 0, bytes, 0, bytes.Length);
-            Write(bytes);
+            int size = Buffer.ByteLength(numbers);
+            Reserve(size);
+            Buffer.BlockCopy(numbers, 0, scratch, 0, size);
+            Write(scratch, 0, size);
+        }
+
+        static bool HasNulls(object[] values)
+        {
+            foreach (object value in values)
+                if (value == null)
+                    return true;
+            return false;
         }
 
         public void Column(Array column)
@@ -95,7 +112,7 @@ namespace Trotter
             }
             object[] values = column as object[] ?? column.Cast<object>().ToArray();
             char first = values.Length == 0 ? 'n' : Tag(values[0]);
-            if (Array.TrueForAll(values, value => Tag(value) == first))
+            if (type == typeof(string) ? !HasNulls(values) : Array.TrueForAll(values, value => Tag(value) == first))
             {
                 Part(first, values);
                 return;
@@ -115,9 +132,9 @@ namespace Trotter
             switch (tag)
             {
                 case 'n': break;
-                case 's': case 'I': case 'D': Texts(values as string[] ?? Array.ConvertAll(values, value => value.ToString())); break;
+                case 's': case 'y': Texts(values); break;
+                case 'I': case 'D': Texts(Array.ConvertAll(values, value => value.ToString())); break;
                 case '?': Texts(Array.ConvertAll(values, value => $"the {value.GetType().Name} {value}")); break;
-                case 'y': Blobs(values.Cast<byte[]>().ToArray()); break;
                 case 't':
                     Block(Array.ConvertAll(values, value => ((DateTimeOffset)value).ToUnixTimeMilliseconds()));
                     Block(Array.ConvertAll(values, value => (int)((DateTimeOffset)value).Offset.TotalSeconds));
@@ -136,27 +153,24 @@ namespace Trotter
             }
         }
 
-        void Texts(string[] texts)
+        /// <summary>Of strings, or of byte arrays.</summary>
+        void Texts(object[] values)
         {
-            if (Array.Exists(texts, text => text.IndexOf('\0') >= 0))
+            Array.Resize(ref sizes, values.Length);
+            int end = 0;
+            for (int i = 0; i < values.Length; i++)
             {
-                Blobs(Array.ConvertAll(texts, Utf8.Encode));
-                return;
+                var text = values[i] as string;
+                var bytes = text == null ? (byte[])values[i] : null;
+                Reserve(checked(end + 1 + (text == null ? bytes.Length : 3 * text.Length)));
+                bytes?.CopyTo(scratch, end);
+                end += sizes[i] = text == null ? bytes.Length : Utf8.Encode(text, scratch, end);
+                scratch[end++] = 0;
             }
-            Text(string.Join("\0", texts) + "\0");
-            Write(0);
-        }
-
-        void Blobs(byte[][] blobs)
-        {
-            Write(blobs.Sum(blob => blob.Length + 1));
-            foreach (byte[] blob in blobs)
-            {
-                Write(blob);
-                Write((byte)0);
-            }
-            Write(blobs.Length);
-            Block(Array.ConvertAll(blobs, blob => blob.Length));
+            Write(end);
+            Write(scratch, 0, end);
+            Write(sizes.Length);
+            Block(sizes);
         }
     }
 }

@@ -63,6 +63,7 @@ module Trotter
       Unit.loading = self
       TOPLEVEL_BINDING.dup.eval(code, @file)
       objects = Hash.new { |made, owner| made[owner] = owner == Object ? TOPLEVEL_BINDING.receiver : owner.new }
+      objects.compare_by_identity
       @methods.each { |name, owner, schema| define_method_function(name, objects[owner], schema) }
       @classes.each { |found, schema| define_class_function(found, schema) }
     ensure
@@ -92,9 +93,12 @@ module Trotter
 
     private
 
+    # The user may have a function called `method`.
+    def method_of(object, name) = Kernel.instance_method(:method).bind_call(object, name)
+
     def define_method_function(name, object, schema)
-      target = object.method(name)
-      schema = object.method(schema) if schema.is_a?(Symbol)
+      target = method_of(object, name)
+      schema = method_of(object, schema) if schema.is_a?(Symbol)
       @functions[name.to_s] = Function.new(target, target.parameters, target.source_location[1], schema)
     end
 

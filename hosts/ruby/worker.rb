@@ -36,7 +36,8 @@ module Trotter
       reply = Writer.new(0)
       kind == 'L' ? load_unit(number, request, reply) : use(kind, @units[number].functions[name], request, reply)
       reply
-    rescue StandardError, ScriptError, SystemStackError, NoMemoryError => e
+    rescue Exception => e # rubocop:disable Lint/RescueException -- the user's code may raise any
+      Kernel.raise if e.is_a?(SystemExit) || e.is_a?(SignalException)
       explain(e, @units[number])
     end
 

@@ -8,9 +8,13 @@ STORE result INTO '$out/result';
 public static string FirstWord(string terms) {
     int space = terms.IndexOf(' ');
     char[] word = terms.ToCharArray(0, space < 0 ? terms.Length : space);
-    for (int i = 0; i < word.Length; i++)
-        word[i] = i > 0 && char.IsLetter(word[i - 1]) ? char.ToLowerInvariant(word[i])
-                                                      : char.ToUpperInvariant(word[i]);
+    bool afterLetter = false;
+    for (int i = 0; i < word.Length; i++) {
+        bool isLower = char.IsLower(word[i]);
+        if (isLower != afterLetter)
+            word[i] = isLower ? char.ToUpperInvariant(word[i]) : char.ToLowerInvariant(word[i]);
+        afterLetter = isLower || char.IsLetter(word[i]);
+    }
     return new string(word);
 }
 #ENDCS
