@@ -66,6 +66,14 @@ def test_a_bad_line_is_a_note_and_spoils_no_other(trotter, line):
     assert "in:2" in done.stderr
 
 
+@pytest.mark.parametrize("loader", ["JsonLoader('s:chararray')", NESTED], ids=["pig", "bird"])
+def test_text_that_is_not_utf8_passes_with_a_note(trotter, loader):
+    trotter.write("in", b'{"s":"caf\xe9"}\n')
+    done = trotter.run(f"a = LOAD 'in' USING {loader}; DUMP a;")
+    assert "caf\udce9" in done.stdout
+    assert "not UTF-8" in done.stderr
+
+
 def test_only_the_fields_that_are_used_are_parsed(trotter):
     trotter.write("in", '{"n":1,"m":"many"}\n')
     script = "a = LOAD 'in' USING JsonLoader('n:int, m:int'); b = FOREACH a GENERATE {}; DUMP b;"

@@ -51,7 +51,7 @@ static const char *unpack_deflate(Str packed, Buffer *out)
     z_stream z = {.next_in = (Bytef *)packed.data, .avail_in = (uInt)packed.size};
     int status = inflateInit2(&z, -MAX_WBITS);
     while (status == Z_OK && out->size <= RECORD_MOST_BYTES) {
-        z.avail_out = (uInt)MAX(out->size, 1 << 17);
+        z.avail_out = 1 << 17;
         z.next_out = (Bytef *)buffer_reserve(out, z.avail_out);
         status = inflate(&z, Z_NO_FLUSH);
         out->size = z.total_out;

@@ -263,7 +263,9 @@ static bool read_any(Context *context, const JsonIndex *index, JsonAt value, Val
         uint8_t valid;
         bool ok = read_scalar(context, index, value, false, &out->text, &valid);
         out->kind = valid ? KIND_CHARARRAY : KIND_NULL;
-        return ok;
+        return ok && (index->is_ascii ||
+                      note_foreign_bytes(context, &(Vector){KIND_CHARARRAY, .count = 1,
+                                                            .valid = &valid, .texts = &out->text}));
     }
     /* A map has keys and values in turn; a bag has its tuples, and then their one field each. */
     size_t count = count_items(index, value), i = 0;
