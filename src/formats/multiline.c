@@ -111,7 +111,8 @@ bool multiline_read(Multiline *multiline, Context *context, FindRecords *find, v
     bool ok = lines_read(multiline->lines, context, piece), has_guessed = ok && multiline->guesses;
     size_t whole = has_guessed ? find(state, piece) : 0;
     await_turn(multiline, piece->number);
-    bool starts_record = multiline->guesses = !multiline->unfinished.text.size;
+    bool starts_record = !multiline->unfinished.text.size;
+    multiline->guesses = starts_record;
     multiline->has_failed |= !ok;
     if (multiline->has_failed)
         piece->size = 0;

@@ -6,7 +6,7 @@
 #include "data/map_text.h"
 #include "data/pack.h"
 #include "data/print.h"
-#include "formats/field_index.h"
+#include "formats/csv_index.h"
 #include "syntax/parser.h"
 
 static void every_level_finds_the_same_fields(void **state)
@@ -34,6 +34,35 @@ static void every_level_finds_the_same_fields(void **state)
     }
     field_index_free(&index);
     arena_free(&arena);
+}
+
+static void every_level_finds_the_same_quoted_fields(void **state)
+{
+    static const char *const values[] = {"", "abcdefg", "\"\"", "\"a,\r\nb\"", "\"\"\"\r\""};
+    static const char *const ends[] = {",", ",", "\n", "\r\n", "\r"};
+    FieldIndex quick = {0};
+    CsvIndex slow = {0};
+    Buffer text = {0};
+    for (size_t round = 0; round < 3000; round++) {
+        text.size = 0;
+        for (size_t i = draw_below(80); i--;)
+            buffer_printf(&text, "%s%s", values[draw_below(LENGTH(values))],
+                          ends[draw_below(LENGTH(ends))]);
+        bool has_stray = draw_below(4) == 0;
+        buffer_add_text(&text, !has_stray ? "\n" : draw_below(2) ? "a\"b\"\n" : "\"a\"b\n");
+        field_index_build_quoted(&quick, buffer_str(&text), ',',
+                                 (int)round % (field_index_best_level() + 1));
+        csv_index_slowly(&slow, buffer_str(&text), (CsvDialect){',', .is_multiline = true});
+        assert_int_equal(quick.has_stray_quote, has_stray);
+        assert_int_equal(quick.line_count, slow.fields.line_count);
+        assert_memory_equal(quick.firsts, slow.fields.firsts,
+                            (quick.line_count + 1) * sizeof(uint32_t));
+        assert_memory_equal(quick.starts, slow.fields.starts,
+                            (quick.firsts[quick.line_count] + 1) * sizeof(uint32_t));
+    }
+    field_index_free(&quick);
+    field_index_free(&slow.fields);
+    buffer_free(&text);
 }
 
 static void assert_same_text(Arena *arena, const Vector *a, const Vector *b)
@@ -88,6 +117,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_level_finds_the_same_fields),
+        cmocka_unit_test(every_level_finds_the_same_quoted_fields),
         cmocka_unit_test(nested_text_survives_damage_and_packing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
