@@ -68,6 +68,7 @@ void arena_free(Arena *arena);
         Type *items;                                                                               \
         size_t count, capacity;                                                                    \
     }
+typedef LIST(const char *) Strings;
 
 #define LIST_ADD(arena, list, ...)                                                                 \
     do {                                                                                           \

@@ -2,6 +2,7 @@
 #include "cli/flags.h"
 #include "cli/properties.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 #include "inspect/reference.h"
 #include "io/file.h"
 
@@ -67,6 +68,16 @@ static ExitCode run_file(const Command *command, const char *path, Error *error)
     return code;
 }
 
+static ExitCode run_shell(Command *command, Error *error)
+{
+    if (!terminal_open(error))
+        return fail(error, EXIT_IO);
+    command->options.read_entry = terminal_read;
+    ExitCode code = session_run(&command->options, NULL);
+    terminal_close();
+    return code;
+}
+
 static ExitCode run_scripts(Command *command, Error *error)
 {
     if (command->text)
@@ -78,11 +89,8 @@ static ExitCode run_scripts(Command *command, Error *error)
         error_set(error, "-check and -dryrun need a script");
         return fail(error, EXIT_NO_SCRIPT);
     }
-    if (!command->scripts.count && isatty(STDIN_FILENO)) {
-        error_set(error, "the interactive shell is not supported yet");
-        error_hint(error, "Name a script, or send one to standard input. -help lists the flags.");
-        return fail(error, EXIT_USAGE);
-    }
+    if (!command->scripts.count && isatty(STDIN_FILENO))
+        return run_shell(command, error);
     ExitCode code =
         run_file(command, command->scripts.count ? command->scripts.items[0] : "-", error);
     /* When a script runs, the words after it are its arguments, which Pig Latin cannot read. */

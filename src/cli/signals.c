@@ -1,10 +1,12 @@
 #include "cli/signals.h"
 
+#include "exec/run.h"
 #include "io/draft.h"
 
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 static sem_t arrived;
 static volatile sig_atomic_t received;
@@ -40,3 +42,18 @@ void signals_watch(void)
         if (signal(numbers[i], handle) == SIG_IGN) /* as under nohup */
             signal(numbers[i], SIG_IGN);
 }
+
+static void interrupt(int number)
+{
+    if (atomic_exchange(&runs_are_cancelled, true))
+        handle(number);
+}
+
+/* Without SA_RESTART, so that a read of the terminal ends too. */
+void signals_only_interrupt(void)
+{
+    signals_watch();
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
+}
+
+void signals_resume(void) { runs_are_cancelled = false; }

@@ -24,6 +24,8 @@ static const OperatorClass *const classes[] = {
     [NODE_KEPT] = &kept_operator,
 };
 
+_Atomic bool runs_are_cancelled;
+
 static Operator *operator_of(const Run *run, const Node *node) { return run->operators[node->id]; }
 
 static const Error *failure_before(const Run *run, const Node *node)
@@ -116,10 +118,19 @@ typedef struct {
     size_t index; /* of the next piece, or in a thread's copy, of the one that it claimed */
 } PieceRun;
 
+static bool goes_on(Operator *source, Worker *worker)
+{
+    if (runs_are_cancelled) {
+        error_set(&worker->error, "the job was cancelled");
+        fail(source, worker);
+    }
+    return source->wanted;
+}
+
 static bool try_claim(const PieceRun *job, Worker *worker)
 {
     const Pieces *pieces = &job->pieces;
-    bool claimed = job->source->wanted && (pieces->claim || job->index < pieces->count);
+    bool claimed = goes_on(job->source, worker) && (pieces->claim || job->index < pieces->count);
     if (claimed && pieces->claim && !pieces->claim(pieces->job, worker, &claimed)) {
         fail(job->source, worker);
         claimed = false;
@@ -199,7 +210,7 @@ static void work_on_task(void *state, size_t task, size_t thread)
     Worker *worker = &job->source->run->workers[thread];
     ArenaMark mark = arena_mark(&worker->arena);
     enter(job->source, worker);
-    if (job->source->wanted && !job->pieces.produce(job->pieces.job, worker, task))
+    if (goes_on(job->source, worker) && !job->pieces.produce(job->pieces.job, worker, task))
         fail(job->source, worker);
     arena_rewind(&worker->arena, mark);
 }

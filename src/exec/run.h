@@ -19,6 +19,9 @@ typedef struct {
  * `stop_on_failure`. The result lives in the plan's arena. */
 RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure);
 
+/* While it is set, every source fails at its next piece. A signal handler may set it. */
+extern _Atomic bool runs_are_cancelled;
+
 /* Rows that outlive their run: a NODE_KEEP fills them, and a NODE_KEPT gives them again. */
 KeptRows *kept_rows_new(void);
 /* The memory that they hold, for RunPlan.kept_bytes. */

@@ -132,13 +132,19 @@ static bool write_outputs(const char *path, Str outputs, Error *error)
     return ok;
 }
 
-bool batch_finish(Batch *batch)
+void batch_report_notes(Batch *batch)
 {
     Buffer text = {0};
     for (size_t i = 0; i < batch->notes.count; i++)
         note_report(&batch->notes.items[i], &text);
     fwrite(buffer_str(&text).data, 1, text.size, stderr);
     buffer_free(&text);
+    batch->notes.count = 0;
+}
+
+bool batch_finish(Batch *batch)
+{
+    batch_report_notes(batch);
     pool_free(batch->pool);
     Error error;
     const char *path = batch->options->outputs_path;

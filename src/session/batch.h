@@ -32,5 +32,7 @@ void batch_run(Batch *batch);
 size_t outputs_independent_end(const Graph *graph, const Nodes *outputs, size_t first);
 /* Runs one DUMP, and reports its failure. */
 MUST_USE bool batch_dump(Batch *batch, Node *dump);
+/* Those of the runs since it was last called. */
+void batch_report_notes(Batch *batch);
 /* Reports the notes and outputs of all runs, and frees the threads. False if that failed. */
 MUST_USE bool batch_finish(Batch *batch);

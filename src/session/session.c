@@ -165,7 +165,10 @@ static bool plan(Session *session, const Frame *frame, const Statement *statemen
     case STATEMENT_DESCRIBE: return describe(session, statement);
     case STATEMENT_DUMP: return dump(session, statement);
     case STATEMENT_STORE: return store(session, frame, statement);
-    default: return plan_statement(&session->planner, statement, &session->error);
+    default:
+        return session->options.read_entry && !frame->depth
+                   ? plan_at_once(session, statement)
+                   : plan_statement(&session->planner, statement, &session->error);
     }
 }
 
@@ -292,8 +295,13 @@ static bool run_all(Session *session, const Source *script)
                session_fail(session, EXIT_IO);
     session->planner.directory = session->home = str_to_c(&session->arena, str_of(directory));
     session->unsubstituted = session->options.keeps_dollars ? script : NULL;
-    return session_set_parameters(session) && run_startup(session) &&
-           session_run_script(session, script) &&
+    if (!session_set_parameters(session) || !run_startup(session))
+        return false;
+    if (!script) {
+        run_entries(session);
+        return true;
+    }
+    return session_run_script(session, script) &&
            (session_must_stop(session) || session_run_pending(session)) &&
            (session->options.goal != GOAL_EXPAND || !session->names.macros.count ||
             expanded_write(session, script->name, "expanded", buffer_str(&session->expanded)));
@@ -361,7 +369,7 @@ ExitCode session_run(const SessionOptions *options, const Source *script)
 {
     Handover handover = {0};
     handover.registry = registry_new(&handover.arena);
-    ExitCode code = run_pass(options, script, &handover, true);
+    ExitCode code = script ? run_pass(options, script, &handover, true) : EXIT_OK;
     if (code == EXIT_OK && options->goal == GOAL_RUN)
         code = run_pass(options, script, &handover, false);
     arena_free(&handover.arena);

@@ -42,9 +42,12 @@ typedef struct {
     unsigned rules_off;       /* see rules_named() */
     bool stop_on_failure;
     void (*before_storing)(void); /* called before each run of STOREs; may be NULL */
+    /* For a shell: gives the next whole statements, in `arena`, or false at the end of the input.
+     * `words` are the names that the user may want completed. */
+    bool (*read_entry)(Arena *arena, const Strings *words, Str *entry);
 } SessionOptions;
 
-/* `script` is the text as the user wrote it. */
+/* `script` is the text as the user wrote it, or NULL for what `read_entry` gives. */
 ExitCode session_run(const SessionOptions *options, const Source *script);
 /* Refuses a wrong value for a key that means something here. Any other key may have any value. */
 MUST_USE bool session_check_property(const char *key, const char *value, Error *error);

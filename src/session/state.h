@@ -106,6 +106,12 @@ Settings settings_copy(Arena *arena, Settings settings);
 /* Sets the exit code for the error, and returns false. */
 bool session_fail(Session *session, ExitCode code);
 
+/* ---- interact.c ---- */
+
+void run_entries(Session *session);
+/* As plan_statement(), but a mistake is raised now, and sets no alias. */
+MUST_USE bool plan_at_once(Session *session, const Statement *statement);
+
 /* ---- scripts.c ---- */
 
 /* Every script, imported file and file of exec or run comes through here as the user wrote it. */

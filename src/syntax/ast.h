@@ -64,8 +64,6 @@ struct AstExpr {
     const Type *type;
 };
 
-typedef LIST(const char *) Strings;
-
 /* A function with constant options, as after USING or DEFINE. */
 typedef struct {
     Span span;

@@ -136,24 +136,26 @@ bool token_is(Token token, const char *spelling)
            str_is_ignoring_case(token.text, spelling);
 }
 
+const char *const reserved_words[] = {
+    "all",        "and",      "as",       "asc",       "assert",    "bag",      "bigdecimal",
+    "biginteger", "boolean",  "by",       "bytearray", "cache",     "case",     "chararray",
+    "cogroup",    "cross",    "datetime", "define",    "dense",     "desc",     "distinct",
+    "double",     "eq",       "false",    "filter",    "flatten",   "float",    "foreach",
+    "full",       "generate", "group",    "gt",        "gte",       "if",       "import",
+    "inner",      "input",    "int",      "into",      "is",        "join",     "left",
+    "limit",      "load",     "long",     "lt",        "lte",       "map",      "mapreduce",
+    "matches",    "neq",      "not",      "null",      "onschema",  "or",       "order",
+    "otherwise",  "outer",    "output",   "parallel",  "partition", "register", "returns",
+    "right",      "rollup",   "sample",   "ship",      "split",     "stderr",   "stdin",
+    "stdout",     "store",    "stream",   "through",   "true",      "tuple",    "union",
+    "using",
+};
+const size_t reserved_word_count = LENGTH(reserved_words);
+
 bool token_is_reserved(Token token)
 {
-    static const char *const words[] = {
-        "all",        "and",      "as",       "asc",       "assert",    "bag",      "bigdecimal",
-        "biginteger", "boolean",  "by",       "bytearray", "cache",     "case",     "chararray",
-        "cogroup",    "cross",    "datetime", "define",    "dense",     "desc",     "distinct",
-        "double",     "eq",       "false",    "filter",    "flatten",   "float",    "foreach",
-        "full",       "generate", "group",    "gt",        "gte",       "if",       "import",
-        "inner",      "input",    "int",      "into",      "is",        "join",     "left",
-        "limit",      "load",     "long",     "lt",        "lte",       "map",      "mapreduce",
-        "matches",    "neq",      "not",      "null",      "onschema",  "or",       "order",
-        "otherwise",  "outer",    "output",   "parallel",  "partition", "register", "returns",
-        "right",      "rollup",   "sample",   "ship",      "split",     "stderr",   "stdin",
-        "stdout",     "store",    "stream",   "through",   "true",      "tuple",    "union",
-        "using",
-    };
-    for (size_t i = 0; i < LENGTH(words); i++)
-        if (token_is(token, words[i]))
+    for (size_t i = 0; i < reserved_word_count; i++)
+        if (token_is(token, reserved_words[i]))
             return true;
     return false;
 }

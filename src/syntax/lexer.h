@@ -36,6 +36,9 @@ Token token_over_lines(Token token);
 
 /* Whether it is this symbol, or this word in any case. */
 bool token_is(Token token, const char *spelling);
+/* In lower case. */
+extern const char *const reserved_words[];
+extern const size_t reserved_word_count;
 bool token_is_reserved(Token token);
 /* The text between the quotes of a string or command. */
 Str token_quoted(Token token);
