@@ -211,7 +211,8 @@ static bool reads_back(Value value)
     bool is_plain = true;
     for (size_t at = 0; at < text.size && is_plain; at += 16) {
         __m128i bytes = simd_load(text.data + at);
-        is_plain = !(simd_mask(_mm_or_si128(brackets_in(bytes), simd_equal(bytes, ','))) & low_bits(text.size - at));
+        is_plain = !(simd_mask(_mm_or_si128(brackets_in(bytes), simd_equal(bytes, ','))) &
+                     low_bits(text.size - at));
     }
     return is_plain || (value.kind == KIND_BYTES && text.data[0] && strchr("([{", text.data[0]) &&
                         brackets_find(text.data + 1, str_end(text), '\n') == str_end(text) - 1);

@@ -67,9 +67,9 @@ static Step gzip_step(Decompressor *state, char *to, size_t *size)
     state->in_header &= status != ISAL_DECOMP_OK;
     state->packed = (Str){(const char *)z->next_in, z->avail_in};
     *size -= z->avail_out;
-    return status < 0 ? STEP_CORRUPT
-           : z->block_state == ISAL_BLOCK_FINISH  ? STEP_MEMBER_END
-                                                  : STEP_MORE;
+    return status < 0                            ? STEP_CORRUPT
+           : z->block_state == ISAL_BLOCK_FINISH ? STEP_MEMBER_END
+                                                 : STEP_MORE;
 }
 
 static void gzip_end(Decompressor *state) {}
@@ -230,8 +230,7 @@ static void snappy_block_compress(Str plain, Buffer *out)
 
 static const Codec codecs[] = {
     {".gz", "gzip", "GzipCodec", gzip_start, gzip_step, gzip_end, gzip_compress},
-    {".deflate", "zlib", "DefaultCodec", zlib_start, zlib_step, zlib_end,
-     zlib_compress},
+    {".deflate", "zlib", "DefaultCodec", zlib_start, zlib_step, zlib_end, zlib_compress},
     {".bz2", "bzip2", "BZip2Codec", bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
     {".bz", "bzip2", NULL, bzip2_start, bzip2_step, bzip2_end, bzip2_compress},
     {".zst", "zstd", "ZStandardCodec", zstd_start, zstd_step, zstd_end, zstd_compress},
