@@ -238,6 +238,35 @@ bool block_read(Run *run, Worker *worker, const Block *block, Arena *arena, cons
     return true;
 }
 
+BlockRuns block_runs(const Run *run, Arena *arena, const Blocks *blocks)
+{
+    LIST(size_t) firsts = {0};
+    int64_t *rows_before = NEW_ZEROS(arena, int64_t, blocks->count + 1);
+    for (size_t i = 0, bytes = 0; i < blocks->count; i++) {
+        if (!i || bytes >= run->settings->piece_bytes / 2) {
+            LIST_ADD(arena, firsts, i);
+            bytes = 0;
+        }
+        bytes += blocks->items[i]->size;
+        rows_before[i + 1] = rows_before[i] + (int64_t)blocks->items[i]->row_count;
+    }
+    LIST_ADD(arena, firsts, blocks->count);
+    return (BlockRuns){*blocks, firsts.count - 1, firsts.items, rows_before};
+}
+
+const char **block_run_read(Run *run, Worker *worker, const BlockRuns *runs, size_t index,
+                            size_t *count)
+{
+    size_t first = runs->firsts[index], end = runs->firsts[index + 1];
+    *count = (size_t)(runs->rows_before[end] - runs->rows_before[first]);
+    const char **records = NEW_ARRAY(&worker->arena, const char *, *count);
+    for (size_t i = first; i < end; i++)
+        if (!block_read(run, worker, runs->blocks.items[i], &worker->arena,
+                        records + (runs->rows_before[i] - runs->rows_before[first])))
+            return NULL;
+    return records;
+}
+
 Key *keys_of_records(Arena *arena, const char *const *records, size_t count)
 {
     Key *keys = NEW_ARRAY(arena, Key, count);

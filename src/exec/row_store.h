@@ -55,6 +55,19 @@ void row_store_free(RowStore *store);
 MUST_USE bool block_read(Run *run, Worker *worker, const Block *block, Arena *arena,
                          const char **records);
 
+/* Blocks in runs that each make a piece of work. */
+typedef struct {
+    Blocks blocks;
+    size_t count;
+    const size_t *firsts;       /* the first block of each run, and then their count */
+    const int64_t *rows_before; /* for each block, and then for all */
+} BlockRuns;
+
+BlockRuns block_runs(const Run *run, Arena *arena, const Blocks *blocks);
+/* The records of one run, in the worker's arena; NULL on failure. */
+const char **block_run_read(Run *run, Worker *worker, const BlockRuns *runs, size_t index,
+                            size_t *count);
+
 /* With their index, and room to spare for other operators. */
 bool blocks_fit_in_memory(const Run *run, const Blocks *blocks);
 /* Enough partitions for each of them to fit in memory. */

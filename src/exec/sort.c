@@ -1,5 +1,6 @@
 /* ORDER and RANK; and the buffer, which holds rows in the order that they came in, for this run or
  * for later ones. */
+#include "exec/columns.h"
 #include "exec/sorted_rows.h"
 
 typedef struct {
@@ -114,42 +115,27 @@ const OperatorClass sort_operator = {sizeof(Holder), open_holder, hold, .produce
 
 typedef struct {
     Holder *holder;
-    Blocks blocks;
-    LIST(size_t) firsts;  /* the first block of each piece, and then their count */
-    int64_t *rows_before; /* for each block */
+    BlockRuns runs;
 } BufferedPieces;
 
 static bool emit_buffered(void *state, Worker *worker, size_t piece)
 {
     const BufferedPieces *job = state;
-    size_t first = job->firsts.items[piece], end = job->firsts.items[piece + 1];
-    size_t count = (size_t)(job->rows_before[end] - job->rows_before[first]);
-    const char **records = NEW_ARRAY(&worker->arena, const char *, count);
+    size_t count;
+    const char **records = block_run_read(job->holder->op.run, worker, &job->runs, piece, &count);
+    if (!records)
+        return false;
     int64_t *numbers = NEW_ARRAY(&worker->arena, int64_t, count);
-    for (size_t i = first; i < end; i++)
-        if (!block_read(job->holder->op.run, worker, job->blocks.items[i], &worker->arena,
-                        records + (job->rows_before[i] - job->rows_before[first])))
-            return false;
     for (size_t i = 0; i < count; i++)
-        numbers[i] = job->rows_before[first] + (int64_t)i + 1;
+        numbers[i] = job->runs.rows_before[job->runs.firsts[piece]] + (int64_t)i + 1;
     emit_records(job->holder, worker, records, numbers, count);
     return true;
 }
 
 static void emit_blocks(Operator *op, Arena *arena, Blocks blocks)
 {
-    BufferedPieces job = {(Holder *)op, blocks};
-    job.rows_before = NEW_ZEROS(arena, int64_t, job.blocks.count + 1);
-    for (size_t i = 0, bytes = 0; i < job.blocks.count; i++) {
-        if (!i || bytes >= op->run->settings->piece_bytes / 2) {
-            LIST_ADD(arena, job.firsts, i);
-            bytes = 0;
-        }
-        bytes += job.blocks.items[i]->size;
-        job.rows_before[i + 1] = job.rows_before[i] + (int64_t)job.blocks.items[i]->row_count;
-    }
-    LIST_ADD(arena, job.firsts, job.blocks.count);
-    run_pieces(op, (Pieces){job.firsts.count - 1, emit_buffered, &job});
+    BufferedPieces job = {(Holder *)op, block_runs(op->run, arena, &blocks)};
+    run_pieces(op, (Pieces){job.runs.count, emit_buffered, &job});
 }
 
 static bool produce_buffered(Operator *op, Worker *worker)
@@ -168,6 +154,7 @@ struct KeptRows {
     RowStore *store;
     Arena arena;
     Blocks blocks;
+    Columns columns; /* instead of the store, if that is NULL */
     size_t held_bytes;
 };
 
@@ -185,6 +172,7 @@ void kept_rows_free(KeptRows *kept)
     if (!kept)
         return;
     row_store_free(kept->store);
+    columns_free(&kept->columns);
     spill_close(&kept->spill);
     arena_free(&kept->arena);
     memory_free(NULL, kept, sizeof *kept);
@@ -210,9 +198,15 @@ static bool hand_over(Operator *op, Worker *worker, size_t input)
     size_t half = run->budget.limit_bytes / 2;
     kept->store = holder->store;
     holder->store = NULL;
-    kept->held_bytes = row_store_detach(op, kept->store, half - MIN(half, run->kept_bytes));
-    run->kept_bytes += kept->held_bytes;
+    size_t room = half - MIN(half, run->kept_bytes);
+    kept->held_bytes = row_store_detach(op, kept->store, room);
     kept->blocks = row_store_blocks(kept->store, 0, &kept->arena);
+    if (columns_suit(op->node->type) && !row_store_has_spilled(kept->store) && kept->held_bytes <= room / 2) {
+        kept->held_bytes = columns_fill(&kept->columns, op, &kept->arena, holder->layout, &kept->blocks);
+        row_store_free(kept->store);
+        kept->store = NULL;
+    }
+    run->kept_bytes += kept->held_bytes;
     op->outcome.row_count = kept->blocks.row_count;
     return true;
 }
@@ -225,10 +219,13 @@ static bool emit_empty_row(void *op, Worker *worker, size_t piece)
 
 static bool produce_kept(Operator *op, Worker *worker)
 {
-    if (op->node->kept)
-        emit_blocks(op, &worker->arena, op->node->kept->blocks);
-    else
+    const KeptRows *kept = op->node->kept;
+    if (!kept)
         run_pieces(op, (Pieces){1, emit_empty_row, op});
+    else if (kept->store)
+        emit_blocks(op, &worker->arena, kept->blocks);
+    else
+        columns_emit(&kept->columns, op);
     return true;
 }
 
