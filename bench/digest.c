@@ -7,7 +7,7 @@
  *
  * ORDER is empty or lists the keys the rows must be sorted by, such as "3:text 6:number:desc".
  * Columns count from 0 and null sorts lowest. Rows out of order give exit status 1. */
-#define _POSIX_C_SOURCE 200809L
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>

@@ -301,7 +301,7 @@ static void sales(void)
             tab(), money(quantity * (100 + below(100000)));
             tab(), money(below(11));
             tab(), money(below(9));
-            tab(), put(!received ? 'U' : chance(50) ? 'Y' : 'N');
+            tab(), put((char)(!received ? 'U' : chance(50) ? 'Y' : 'N'));
             tab(), put(day < DAYS / 2 ? 'C' : 'O');
             tab(), date(day);
             tab(), text(PICK(carriers));

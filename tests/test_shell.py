@@ -97,6 +97,13 @@ def test_history_is_private_and_outlasts_the_shell(shell):
     later.child.close()
 
 
+def test_the_terminal_is_left_as_it_was_found(shell):
+    shell.child.sendeof()
+    shell.child.expect(pexpect.EOF)
+    assert shell.child.getecho()
+    assert shell.status() == 0
+
+
 def test_ctrl_c_drops_what_was_typed(shell):
     for _ in range(2):
         shell.type("r = FOREACH people", ">> ")

@@ -73,9 +73,7 @@ static ExitCode run_shell(Command *command, Error *error)
     if (!terminal_open(error))
         return fail(error, EXIT_IO);
     command->options.read_entry = terminal_read;
-    ExitCode code = session_run(&command->options, NULL);
-    terminal_close();
-    return code;
+    return session_run(&command->options, NULL);
 }
 
 static ExitCode run_scripts(Command *command, Error *error)

@@ -13,15 +13,15 @@
 
 // clang-format off
 #define EDIT_FUNCTIONS(X) \
-    X(el_end) X(el_gets) X(el_init) X(el_insertstr) X(el_line) X(el_set) X(el_source) \
-    X(history) X(history_end) X(history_init)
+    X(el_gets) X(el_init) X(el_insertstr) X(el_line) X(el_set) X(el_source) \
+    X(history) X(history_init)
 // clang-format on
 
 static struct {
     EDIT_FUNCTIONS(LIBRARY_POINTER)
 } edit;
 
-/* There is one terminal, and libedit's hooks take no argument of ours. */
+/* There is one terminal, which lasts as long as the process. */
 static struct {
     EditLine *editor;
     History *lines;
@@ -177,11 +177,4 @@ bool terminal_read(Arena *arena, const Strings *words, Str *entry)
     } while (!lines.size || !entry_is_complete(str_of(str_to_c(arena, buffer_str(&lines)))));
     *entry = buffer_finish(&lines, arena);
     return true;
-}
-
-void terminal_close(void)
-{
-    edit.el_end(terminal.editor);
-    edit.history_end(terminal.lines);
-    g_free(terminal.history_path);
 }

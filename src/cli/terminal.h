@@ -7,4 +7,3 @@
 MUST_USE bool terminal_open(Error *error);
 /* See SessionOptions.read_entry. */
 bool terminal_read(Arena *arena, const Strings *words, Str *entry);
-void terminal_close(void);
