@@ -332,3 +332,10 @@ def test_the_example(piglet):
         sum((piglet.stored(f"report/{key}") for key in ("country", "browser", "page")), [])
         == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("statement", "line"), [("explain", "Optimized plan"), ("illustrate", "  r | Rye")]
+)
+def test_explain_and_illustrate(piglet, statement, line):
+    assert line in piglet.lines(START + f"{statement} b")

@@ -128,6 +128,16 @@ def test_own_functions_need_the_guard(driver):
     assert "driver.py:4: error: the script calls the driver's f" in driver.error(START + program)
 
 
+@pytest.mark.parametrize(
+    ("call", "line"), [("explain", "  b = FILTER a BY n > 2"), ("illustrate", "  p | 3")]
+)
+def test_explain_and_illustrate_store_nothing(driver, call, line):
+    script = "b = FILTER a BY n > $least; STORE b INTO 'out';"
+    program = f"Pig.compile(LOAD + {script!r}).bind({{'least': 2}}).{call}()"
+    assert line in driver.lines(START + program)
+    assert not (driver.folder / "out").exists()
+
+
 def test_describe_runs_nothing(driver):
     program = """Pig.compile(LOAD + "rmf in; STORE a INTO 'out';").bind().describe('a')"""
     assert driver.lines(START + program) == ["a: {k: chararray,n: int}"]

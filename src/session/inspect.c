@@ -130,10 +130,11 @@ static bool illustrate_outputs(Session *session, const Nodes *outputs, Buffer *o
 {
     if (!session_run_pending(session))
         return false;
-    return session->only_checks ? check_inputs(session, outputs)
-                                : session_must_stop(session) ||
-                                      illustrate(&session->planner.graph, outputs,
-                                                 &session->options.settings, out, &session->error);
+    return !session_shows(session)
+               ? check_inputs(session, outputs)
+               : session_must_stop(session) ||
+                     illustrate(&session->planner.graph, outputs, &session->options.settings, out,
+                                &session->error);
 }
 
 static bool deliver(Session *session, const Request *request, Str page)
@@ -168,7 +169,7 @@ bool run_inspection(Session *session, Frame *frame, const Statement *command)
     bool ok = true;
     if (command->command == COMMAND_ILLUSTRATE)
         ok = illustrate_outputs(session, &outputs, &page);
-    else if (!session->only_checks)
+    else if (session_shows(session))
         explain_runs(session, &request, &outputs, &page);
     ok = ok && deliver(session, &request, buffer_str(&page));
     buffer_free(&page);

@@ -31,10 +31,15 @@ bool session_must_stop(const Session *session)
            (session->batch.failed_count && session->options.stop_on_failure);
 }
 
+bool session_shows(const Session *session)
+{
+    return !session->only_checks || session->options.goal == GOAL_INSPECT;
+}
+
 bool session_print(Session *session, Str text)
 {
     session->has_printed = true;
-    if ((session->only_checks && session->options.goal != GOAL_INSPECT) ||
+    if (!session_shows(session) ||
         file_write(STDOUT_FILENO, "standard output", text, &session->error))
         return true;
     return (session->batch.reader_left = errno == EPIPE) || session_fail(session, EXIT_IO);

@@ -100,6 +100,8 @@ MUST_USE bool session_run_frame(Session *session, Frame *frame);
 MUST_USE bool session_run_pending(Session *session);
 /* Whether nothing more is to run: after a failure under -stop_on_failure, or a closed pipe. */
 bool session_must_stop(const Session *session);
+/* Whether what this pass prints is seen. */
+bool session_shows(const Session *session);
 MUST_USE bool session_print(Session *session, Str text);
 MUST_USE bool session_write_file(Session *session, const char *path, Str text);
 Settings settings_copy(Arena *arena, Settings settings);
