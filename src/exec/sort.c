@@ -201,8 +201,10 @@ static bool hand_over(Operator *op, Worker *worker, size_t input)
     size_t room = half - MIN(half, run->kept_bytes);
     kept->held_bytes = row_store_detach(op, kept->store, room);
     kept->blocks = row_store_blocks(kept->store, 0, &kept->arena);
-    if (columns_suit(op->node->type) && !row_store_has_spilled(kept->store) && kept->held_bytes <= room / 2) {
-        kept->held_bytes = columns_fill(&kept->columns, op, &kept->arena, holder->layout, &kept->blocks);
+    if (columns_suit(op->node->type) && !row_store_has_spilled(kept->store) &&
+        kept->held_bytes <= room / 2) {
+        kept->held_bytes =
+            columns_fill(&kept->columns, op, &kept->arena, holder->layout, &kept->blocks);
         row_store_free(kept->store);
         kept->store = NULL;
     }
