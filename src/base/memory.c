@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/gauge.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -88,8 +90,7 @@ static void *map_huge(size_t size)
 
 static void *allocate(Budget *budget, size_t size, bool may_reuse)
 {
-    if (budget)
-        budget->used_bytes += size;
+    budget_charge(budget, (int64_t)size);
     if (size >= HUGE_BLOCK_BYTES) {
         void *spare = may_reuse ? reuse_huge(size) : NULL;
         return spare ? spare : map_huge(size);
@@ -117,8 +118,7 @@ void *memory_resize(Budget *budget, void *block, size_t old_size, size_t new_siz
     if (old_size >= HUGE_BLOCK_BYTES && new_size >= old_size &&
         mremap(block, mapped_size(old_size), mapped_size(old_size), MREMAP_MAYMOVE | MREMAP_FIXED,
                moved) != MAP_FAILED) {
-        if (budget)
-            budget->used_bytes -= old_size;
+        budget_charge(budget, -(int64_t)old_size);
         return moved;
     }
     memcpy(moved, block, MIN(old_size, new_size));
@@ -130,8 +130,7 @@ void memory_free(Budget *budget, void *block, size_t size)
 {
     if (!block)
         return;
-    if (budget)
-        budget->used_bytes -= size;
+    budget_charge(budget, -(int64_t)size);
     if (size >= HUGE_BLOCK_BYTES)
         free_huge(block, size);
     else

@@ -46,6 +46,7 @@ struct Copies {
     Arena arena;
     const Launcher *launcher;
     Spool *spool;
+    Gauge *gauge; /* of the STREAM, for what the lanes spool */
     StreamShape shape;
     size_t piece_bytes, most_lanes;
     Lane *lanes;
@@ -260,6 +261,7 @@ static void *run_lane(void *state)
 {
     Lane *lane = state;
     Copies *copies = lane->copies;
+    thread_gauge = copies->gauge;
     lock(copies);
     while (!copies->stopping && !copies->failure) {
         Copy *copy = lane->copy = copies->waiting;
@@ -294,6 +296,7 @@ Copies *copies_new(const Launcher *launcher, Spool *spool, StreamShape shape)
     Copies *copies = memory_allocate(NULL, sizeof *copies);
     *copies = (Copies){.launcher = launcher,
                        .spool = spool,
+                       .gauge = thread_gauge,
                        .shape = shape,
                        .piece_bytes = settings->piece_bytes,
                        .most_lanes = MIN(settings->threads, shape.copy_count),

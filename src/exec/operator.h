@@ -77,6 +77,7 @@ struct Run {
     Scalar *scalars;
     bool stop_on_failure;
     size_t kept_bytes; /* in memory for later runs, by this one and those before */
+    RunWatch *watch;   /* NULL unless the run is measured */
 
     const Stage *stage;
     uint64_t first_piece, next_piece; /* of the pieces being run */

@@ -67,6 +67,8 @@ static void fail(Operator *op, Worker *worker)
     pthread_mutex_lock(&run->lock);
     if (op->wanted) {
         error_place(&worker->error, op->node->span);
+        if (run->watch)
+            run->watch->measures[op->node->id].has_failed = true;
         op->outcome.error = CLONE(&worker->lasting, &worker->error);
         update_wanted(run, run->stop_on_failure ? op->outcome.error : NULL);
     }
@@ -81,8 +83,15 @@ void operator_satisfy(Operator *op)
     pthread_mutex_unlock(&op->run->lock);
 }
 
+static void measure_as(const Operator *op)
+{
+    if (UNLIKELY(op->run->watch))
+        measure_enter(op->run->watch, op->node);
+}
+
 static void enter(const Operator *op, Worker *worker)
 {
+    measure_as(op);
     worker->context.span = op->node->span;
     worker->context.subject = NULL;
 }
@@ -90,6 +99,8 @@ static void enter(const Operator *op, Worker *worker)
 void operator_emit(Operator *op, Worker *worker, Vector *rows)
 {
     ArenaMark mark = arena_mark(&worker->arena);
+    if (UNLIKELY(op->run->watch))
+        measure_rows(op->run->watch, &worker->arena, op->node, rows);
     for (size_t i = 0; i < op->node->consumers.count && rows->count; i++) {
         Consumer consumer = op->node->consumers.items[i];
         Operator *next = operator_of(op->run, consumer.node);
@@ -108,7 +119,7 @@ void worker_await_turn(Run *run, Worker *worker)
     pthread_mutex_lock(&run->lock);
     for (size_t i = 0; i < pool_size(run->pool); i++)
         while (run->workers[i].piece < worker->piece)
-            pthread_cond_wait(&run->piece_ended, &run->lock);
+            measure_wait(&run->piece_ended, &run->lock);
     pthread_mutex_unlock(&run->lock);
 }
 
@@ -130,6 +141,7 @@ static bool goes_on(Operator *source, Worker *worker)
 static bool try_claim(const PieceRun *job, Worker *worker)
 {
     const Pieces *pieces = &job->pieces;
+    measure_as(job->source);
     bool claimed = goes_on(job->source, worker) && (pieces->claim || job->index < pieces->count);
     if (claimed && pieces->claim && !pieces->claim(pieces->job, worker, &claimed)) {
         fail(job->source, worker);
@@ -164,6 +176,8 @@ static bool claim_piece(PieceRun *stage_job, Worker *worker, PieceRun *job)
     worker->position =
         ((double)pieces->round + (double)index / (double)MAX(pieces->count, index + 1)) /
         (double)MAX(pieces->round_count, 1);
+    if (run->watch && claimed && job->source == stage_job->source)
+        run->watch->stage_passed = index < pieces->count ? worker->position : -1;
     return claimed;
 }
 
@@ -171,9 +185,13 @@ static void end_piece(Run *run, Worker *worker)
 {
     for (size_t i = 0; i < run->stage->reached.count; i++) {
         Operator *op = run->operators[run->stage->reached.items[i]];
-        if (op->class->end_piece && !op->released && !op->class->end_piece(op, worker))
+        if (!op->class->end_piece || op->released)
+            continue;
+        measure_as(op);
+        if (!op->class->end_piece(op, worker))
             fail(op, worker);
     }
+    measure_leave();
     worker->context.origin = (Origin){0};
     pthread_mutex_lock(&run->lock);
     worker->piece = NO_PIECE;
@@ -193,6 +211,7 @@ static void work_on_pieces(void *state, size_t task, size_t thread)
         end_piece(run, worker);
         arena_rewind(&worker->arena, mark);
     }
+    measure_leave();
 }
 
 bool run_pieces(Operator *source, Pieces pieces)
@@ -201,6 +220,7 @@ bool run_pieces(Operator *source, Pieces pieces)
     run->first_piece = run->next_piece;
     pool_run(run->pool, MIN(MAX(pieces.count, 1), pool_size(run->pool)), work_on_pieces,
              &(PieceRun){source, pieces});
+    measure_as(source);
     return source->wanted;
 }
 
@@ -213,11 +233,13 @@ static void work_on_task(void *state, size_t task, size_t thread)
     if (goes_on(job->source, worker) && !job->pieces.produce(job->pieces.job, worker, task))
         fail(job->source, worker);
     arena_rewind(&worker->arena, mark);
+    measure_leave();
 }
 
 bool run_tasks(Operator *op, size_t count, Work *work, void *job)
 {
     pool_run(op->run->pool, count, work_on_task, &(PieceRun){op, {count, work, job}});
+    measure_as(op);
     return op->wanted;
 }
 
@@ -251,6 +273,7 @@ Key *evaluate_order(Worker *worker, Ordering order, Vector *rows)
 
 static void release(Operator *op)
 {
+    measure_as(op);
     if (!op->released && op->class->release)
         op->class->release(op);
     op->released = true;
@@ -315,7 +338,8 @@ static RunResult collect(Run *run)
     return result;
 }
 
-RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure)
+RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure,
+                   RunWatch *watch)
 {
     Arena *arena = plan->graph.arena;
     Stages stages = stages_of(plan);
@@ -331,6 +355,7 @@ RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool sto
                NEW_ZEROS(arena, Scalar, id_count),
                stop_on_failure,
                plan->kept_bytes,
+               watch,
                .claim_lock = PTHREAD_MUTEX_INITIALIZER,
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .piece_ended = PTHREAD_COND_INITIALIZER};
@@ -340,9 +365,13 @@ RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool sto
             (Context){&worker->arena, &worker->lasting, &worker->error, settings, run.scalars, i};
         worker->piece = NO_PIECE;
     }
+    if (watch)
+        measure_start(watch, plan, stages);
     open_operators(&run);
     for (size_t i = 0; i < stages.count; i++) {
         run.stage = &stages.items[i];
+        if (watch)
+            measure_stage(watch, run.stage);
         Operator *source = run.operators[run.stage->source];
         enter(source, run.workers);
         if (source->wanted && !source->class->produce(source, run.workers))
@@ -350,6 +379,7 @@ RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool sto
         end_source(&run, source);
         arena_rewind(&run.workers->arena, (ArenaMark){0});
     }
+    measure_leave();
     RunResult result = collect(&run);
     for (size_t i = 0; i < pool_size(pool); i++) {
         arena_free(&run.workers[i].lasting);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "stage/stage.h"
+#include "exec/measure.h"
 
 typedef struct {
     const Error *error; /* NULL if the output is complete */
@@ -16,8 +16,9 @@ typedef struct {
 } RunResult;
 
 /* An output that fails does not stop those that do not depend on the failure, unless
- * `stop_on_failure`. The result lives in the plan's arena. */
-RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure);
+ * `stop_on_failure`. The result lives in the plan's arena. `watch` may be NULL. */
+RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure,
+                   RunWatch *watch);
 
 /* While it is set, every source fails at its next piece. A signal handler may set it. */
 extern _Atomic bool runs_are_cancelled;

@@ -68,6 +68,8 @@ bool scan_read_piece(void *state, Worker *worker, size_t index)
             return false;
         if (!count)
             break;
+        if (scan->op.run->watch)
+            scan->op.run->watch->measures[node->id].read_count += count;
         Partial batch = {vector_tuple(context->arena, NULL, scan->width, count)};
         for (size_t i = 0; i < node->conditions.count && batch.rows->count; i++)
             if (!apply_condition(scan, context, &batch, i))

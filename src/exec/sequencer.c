@@ -60,7 +60,7 @@ static void await_distance(Sequencer *sequencer, uint64_t piece, size_t distance
     pthread_mutex_lock(&sequencer->lock);
     sequencer->next = MAX(sequencer->next, sequencer->run->first_piece);
     while (piece - sequencer->next >= distance)
-        pthread_cond_wait(&sequencer->advanced, &sequencer->lock);
+        measure_wait(&sequencer->advanced, &sequencer->lock);
 }
 
 /* Only for the slot of the piece `next`, without the lock. */

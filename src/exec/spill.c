@@ -1,5 +1,6 @@
 #include "exec/spill.h"
 
+#include "base/gauge.h"
 #include "io/file.h"
 
 #include <fcntl.h>
@@ -21,6 +22,8 @@ bool spill_write(SpillFile *spill, Arena *scratch, Str bytes, SpillPlace *place,
     place->offset = spill->size;
     spill->size += place->packed_size;
     pthread_mutex_unlock(&spill->lock);
+    if (thread_gauge)
+        thread_gauge->spilled_bytes += (int64_t)place->packed_size;
     bool ok = file >= 0 && file_write_at(file, spill_name, (Str){packed, place->packed_size},
                                          place->offset, error);
     arena_rewind(scratch, mark);

@@ -26,7 +26,7 @@ bool chunk_seal(Spool *spool, Chunk *chunk, bool is_due, Error *error)
     if (is_due || (spool->held_bytes < spool->limit_bytes && !budget_exceeded(&run->budget))) {
         chunk->charged_bytes = chunk->size;
         spool->held_bytes += chunk->size;
-        run->budget.used_bytes += chunk->size;
+        budget_charge(&run->budget, (int64_t)chunk->size);
         return true;
     }
     Arena scratch = {0};
@@ -65,7 +65,7 @@ void chunk_recycle(Spool *spool, Chunk *chunk)
     if (!chunk)
         return;
     spool->held_bytes -= chunk->charged_bytes;
-    spool->run->budget.used_bytes -= chunk->charged_bytes;
+    budget_charge(&spool->run->budget, -(int64_t)chunk->charged_bytes);
     pthread_mutex_lock(&spool->lock);
     bool is_kept = chunk->bytes.capacity && spool->spare_bytes < 2 * spool->limit_bytes;
     if (is_kept) {

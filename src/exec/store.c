@@ -64,7 +64,10 @@ static bool write_bytes(void *sink, Str bytes, double position, Error *error)
         return routes_take(store->routes, bytes, error);
     if (store->draft)
         return write_part(store, part_at(position, store->op.node->parallel), bytes, error);
-    if (store->op.outcome.reader_left || file_write(STDOUT_FILENO, "standard output", bytes, error))
+    const RunWatch *watch = store->op.run->watch;
+    if (store->op.outcome.reader_left ||
+        (watch && watch->print ? watch->print(watch->watcher, bytes, error)
+                               : file_write(STDOUT_FILENO, "standard output", bytes, error)))
         return true;
     if (errno != EPIPE)
         return false;

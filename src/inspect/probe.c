@@ -96,7 +96,7 @@ bool probe_run(const Graph *graph, const Nodes *outputs, const Settings *setting
     for (size_t i = 0; i < plan.nodes.count; i++)
         plan.nodes.items[i]->parallel = 1;
     optimize(&plan, ~0U);
-    RunResult result = run_plan(&plan, settings, pool, true);
+    RunResult result = run_plan(&plan, settings, pool, true, NULL);
     const Error *failure = NULL;
     for (size_t i = 0; i < outputs->count && !failure; i++)
         failure = result.outcomes[i].error;

@@ -57,7 +57,8 @@ static size_t run_outputs(Batch *batch, const Nodes *outputs)
     RunPlan plan = run_plan_new(&arena, batch->graph, &all, &options->settings);
     plan.kept_bytes = batch->kept_bytes;
     optimize(&plan, options->rules_off);
-    RunResult result = run_plan(&plan, &options->settings, batch->pool, options->stop_on_failure);
+    RunResult result =
+        run_plan(&plan, &options->settings, batch->pool, options->stop_on_failure, NULL);
     notes_merge(batch->arena, &batch->notes, &result.notes);
     size_t failed = 0;
     for (size_t i = 0; i < outputs->count; i++) {
