@@ -40,11 +40,8 @@ bool plan_at_once(Session *session, const Statement *statement)
 static bool run_entry(Session *session, Str text)
 {
     Frame frame = {0};
-    bool ok = script_prepare(session, source_new(&session->arena, "shell", text),
-                             session->parameters, &frame.script);
-    if (ok)
-        session->parameters = frame.script.parameters;
-    if (!ok || !session_run_frame(session, &frame) || !session_run_pending(session))
+    if (!session_run_script(session, source_new(&session->arena, "shell", text), &frame) ||
+        !session_run_pending(session))
         session_report(&session->error);
     Batch *batch = &session->batch;
     notes_merge(&session->arena, &batch->notes, &session->planner.notes);

@@ -98,15 +98,14 @@ bool script_prepare(Session *session, const Source *written, const ParameterScop
            session_fail(session, EXIT_IO);
 }
 
-bool session_run_script(Session *session, const Source *written)
+bool session_run_script(Session *session, const Source *written, Frame *frame)
 {
-    Frame frame = {0};
-    if (!script_prepare(session, written, session->parameters, &frame.script))
+    if (!script_prepare(session, written, session->parameters, &frame->script))
         return false;
-    session->parameters = frame.script.parameters;
+    session->parameters = frame->script.parameters;
     return (session->options.goal != GOAL_EXPAND ||
-            expanded_write(session, written->name, "substituted", frame.script.source->text)) &&
-           session_run_frame(session, &frame);
+            expanded_write(session, written->name, "substituted", frame->script.source->text)) &&
+           session_run_frame(session, frame);
 }
 
 /* Returns the text with a note of who asked for it; NULL past a limit. */

@@ -288,7 +288,7 @@ static bool run_startup(Session *session)
     Str text;
     return !path || session->options.goal == GOAL_EXPAND ||
            (file_read_whole(&session->arena, path, &text, &session->error)
-                ? session_run_script(session, source_new(&session->arena, path, text))
+                ? session_run_script(session, source_new(&session->arena, path, text), &(Frame){0})
                 : session_fail(session, EXIT_IO));
 }
 
@@ -306,7 +306,7 @@ static bool run_all(Session *session, const Source *script)
         run_entries(session);
         return true;
     }
-    return session_run_script(session, script) &&
+    return session_run_script(session, script, &(Frame){0}) &&
            (session_must_stop(session) || session_run_pending(session)) &&
            (session->options.goal != GOAL_EXPAND || !session->names.macros.count ||
             expanded_write(session, script->name, "expanded", buffer_str(&session->expanded)));

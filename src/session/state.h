@@ -120,7 +120,8 @@ MUST_USE bool plan_at_once(Session *session, const Statement *statement);
 MUST_USE bool script_prepare(Session *session, const Source *written,
                              const ParameterScope *parameters, Script *script);
 MUST_USE bool session_set_parameters(Session *session);
-MUST_USE bool session_run_script(Session *session, const Source *written);
+/* Runs a text that no other has called, in `frame`, which starts zeroed. */
+MUST_USE bool session_run_script(Session *session, const Source *written, Frame *frame);
 /* Substitutes a body into a frame within `outer`. Errors in it add `note` at `caller`. */
 MUST_USE bool frame_expand(Session *session, const Frame *outer, Span body,
                            const ParameterScope *parameters, Span caller, const char *note,
