@@ -3,6 +3,7 @@
 import os
 import random
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,19 @@ class Trotter:
 @pytest.fixture
 def trotter(tmp_path):
     return Trotter(tmp_path)
+
+
+@pytest.fixture
+def seconds_by_folder(trotter):
+    """Lays out the visits that the inline examples read. Gives each folder's seconds, by name."""
+    text = (ROOT / "examples/visits.tsv").read_text()
+    trotter.write("visits.tsv", text)
+    folders = defaultdict(list)
+    for _, _, _, page, seconds, _ in map(str.split, text.splitlines()):
+        for folder in filter(None, page.split("/")):
+            folders[folder].append(int(seconds))
+    assert folders
+    return sorted(folders.items())
 
 
 def damage(content, dice):

@@ -363,13 +363,6 @@ def test_code_is_compiled_once(trotter, language):
 
 
 @pytest.mark.parametrize("language", ["csharp", "java", "javascript", "ruby"])
-def test_the_examples(trotter, language):
-    text = (ROOT / "examples/visits.tsv").read_text()
-    trotter.write("visits.tsv", text)
-    folders = defaultdict(list)
-    for _, _, _, page, seconds, _ in map(str.split, text.splitlines()):
-        for folder in filter(None, page.split("/")):
-            folders[folder].append(int(seconds))
-    expected = [f"({name},{max(times) - min(times)})" for name, times in sorted(folders.items())]
-    assert expected
+def test_the_examples(trotter, seconds_by_folder, language):
+    expected = [f"({name},{max(times) - min(times)})" for name, times in seconds_by_folder]
     assert trotter.lines((ROOT / f"examples/inline_{language}.pig").read_text()) == expected

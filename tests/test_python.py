@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -415,13 +414,6 @@ def pair(calls=itertools.count()) -> int:
         assert done.stderr == "called\n" * 4
 
 
-def test_the_example(trotter):
-    text = (ROOT / "examples/visits.tsv").read_text()
-    trotter.write("visits.tsv", text)
-    folders = defaultdict(list)
-    for _, _, _, page, seconds, _ in map(str.split, text.splitlines()):
-        for folder in filter(None, page.split("/")):
-            folders[folder].append(int(seconds))
-    expected = [f"({name},{float(median(times))})" for name, times in sorted(folders.items())]
-    assert expected
+def test_the_example(trotter, seconds_by_folder):
+    expected = [f"({name},{float(median(times))})" for name, times in seconds_by_folder]
     assert trotter.lines((ROOT / "examples/inline_python.pig").read_text()) == expected
