@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 VENV := build/venv/bin
 
-.PHONY: all sanitized demo docs test lint format bench clean
+.PHONY: all sanitized jars demo docs test lint format bench clean
 
 all:
 	@scripts/install-packages build
@@ -14,6 +14,10 @@ sanitized:
 	@cmake -S . -B build/sanitized -G Ninja -DCMAKE_BUILD_TYPE=Debug \
 	    -DTROTTER_SANITIZE=address,undefined $(CMAKE_FLAGS) >/dev/null
 	@cmake --build build/sanitized -j $(JOBS)
+
+jars:
+	@scripts/install-packages jars
+	@scripts/fetch-jars scripts/pig-jars.txt build/pig/lib
 
 demo: all
 	cd examples && ../build/trotter visits.pig
@@ -27,12 +31,13 @@ build/venv/.installed: tests/requirements.txt
 	$(VENV)/pip install --quiet -r $<
 	@touch $@
 
-test: all sanitized build/venv/.installed
+test: all sanitized jars build/venv/.installed
 	@scripts/install-packages test
+	@scripts/fetch-jars tests/jars.txt build/test-jars
 	@cmake --build build/sanitized -j $(JOBS) --target unit-tests
 	$(VENV)/pytest -q tests
 
-lint: all build/venv/.installed
+lint: all jars build/venv/.installed
 	@scripts/install-packages lint
 	PATH="$(abspath $(VENV)):$$PATH" scripts/lint
 
