@@ -2,10 +2,8 @@
 #include "formats/lines.h"
 
 #include "io/compression.h"
-#include "io/file.h"
 #include "io/input.h"
-
-#include <unistd.h>
+#include "io/reader.h"
 
 enum { CACHE_LINE = 64, FIRST_OVERRUN = 4096, LEAST_SHARED_BYTES = 16 << 10, FEWEST_PIECES = 16 };
 
@@ -17,7 +15,7 @@ typedef struct {
     /* Of a plain file: */
     uint64_t start, end;
     const InputFile *opened;
-    int descriptor;
+    FileReader *source;
     /* Of a stream, whose piece is in the buffer once it is claimed: */
     bool is_streamed;
     uint64_t lines_before;
@@ -45,8 +43,7 @@ static void close_lines(void *object)
     Lines *lines = object;
     for (size_t i = 0; i < lines->reader_count; i++) {
         buffer_free(&lines->readers[i].buffer);
-        if (lines->readers[i].opened)
-            close(lines->readers[i].descriptor);
+        reader_close(lines->readers[i].source);
     }
     stream_close(lines->stream);
     buffer_free(&lines->unfinished);
@@ -84,10 +81,9 @@ static bool open_for(Reader *reader, const InputFile *file, Error *error)
 {
     if (reader->opened == file)
         return true;
-    if (reader->opened)
-        close(reader->descriptor);
-    reader->descriptor = file_open(file->path, error);
-    reader->opened = reader->descriptor >= 0 ? file : NULL;
+    reader_close(reader->source);
+    reader->source = reader_open(file, READ_THROUGH, error);
+    reader->opened = reader->source ? file : NULL;
     return reader->opened;
 }
 
@@ -127,7 +123,7 @@ static bool start_file(Lines *lines, Reader *reader, Error *error)
         char head[4];
         size_t size = sizeof head, mark_size;
         if (!open_for(reader, file, error) ||
-            !file_read_at(reader->descriptor, file->path, head, &size, 0, error))
+            !reader_read_at(reader->source, head, &size, 0, error))
             return false;
         const char *marked = stream_marked_encoding((Str){head, size}, &mark_size);
         lines->offset = MIN(mark_size + skipped, file->size);
@@ -230,8 +226,7 @@ static bool window_extend(Window *window, uint64_t to, Error *error)
     buffer_reserve(&reader->buffer, wanted + CACHE_LINE);
     if (window->to == window->from)
         window->lead = (window->from - (uintptr_t)reader->buffer.data) % CACHE_LINE;
-    if (!file_read_at(reader->descriptor, reader->file->path, window_at(window, window->to), &got,
-                      window->to, error))
+    if (!reader_read_at(reader->source, window_at(window, window->to), &got, window->to, error))
         return false;
     window->to += got;
     reader->buffer.size = window->lead + (window->to - window->from);

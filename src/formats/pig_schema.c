@@ -87,20 +87,30 @@ static bool read_file(const FormatSetup *setup, const char *path, const Type **s
 
 bool pig_schema_find(const FormatSetup *setup, const Type **stored)
 {
-    Paths matches = {0};
+    FileStatuses matches = {0};
     for (size_t i = 0; i < setup->patterns.count; i++)
-        listing_glob(setup->arena, setup->patterns.items[i], &matches);
+        if (path_has_folders(setup->patterns.items[i]) &&
+            !listing_glob(setup->arena, setup->patterns.items[i], &matches, setup->error))
+            return false;
     *stored = NULL;
     Str previous = STR_EMPTY;
     for (size_t i = 0; i < matches.count; i++) {
-        const char *match = matches.items[i], *name = path_base_name(match);
-        Str folder =
-            path_is_folder(match) || name == match ? str_of(match) : str_between(match, name - 1);
+        const char *match = matches.items[i].file.path, *name = path_base_name(match);
+        Str folder = matches.items[i].kind == ENTRY_FOLDER || name == match
+                         ? str_of(match)
+                         : str_between(match, name - 1);
         if (i && str_equal(folder, previous))
             continue;
         previous = folder;
         const char *path = arena_printf(setup->arena, "%.*s/.pig_schema", STR_ARGS(folder));
-        if (path_exists(path))
+        /* Who may read an object but not list its bucket is refused any that is missing. */
+        FileStatus status;
+        Error error;
+        if (!path_status(setup->arena, path, &status, &error) && !status.is_forbidden) {
+            *setup->error = error;
+            return false;
+        }
+        if (status.kind != ENTRY_MISSING)
             return read_file(setup, path, stored);
     }
     return true;

@@ -15,6 +15,7 @@ struct Draft {
     Arena arena;
     const char *target;
     const char *folder; /* NULL until it exists */
+    bool is_one_file;
     int lock;
     Draft *next;
 };
@@ -80,11 +81,11 @@ static bool make_folder(Draft *draft, Error *error)
     }
 }
 
-Draft *draft_start(const char *target, Error *error)
+static Draft *start(const char *target, bool is_one_file, Error *error)
 {
     Draft *draft = memory_allocate(NULL, sizeof *draft);
     pthread_mutex_lock(&drafts_lock);
-    *draft = (Draft){.target = target, .lock = -1, .next = drafts};
+    *draft = (Draft){.target = target, .is_one_file = is_one_file, .lock = -1, .next = drafts};
     drafts = draft;
     bool ok = make_folder(draft, error);
     pthread_mutex_unlock(&drafts_lock);
@@ -93,6 +94,9 @@ Draft *draft_start(const char *target, Error *error)
     draft_free(draft);
     return NULL;
 }
+
+Draft *draft_start(const char *target, Error *error) { return start(target, false, error); }
+Draft *draft_start_file(const char *target, Error *error) { return start(target, true, error); }
 
 const char *draft_folder(const Draft *draft) { return draft->folder; }
 
@@ -125,15 +129,26 @@ bool draft_add_file(Draft *draft, const char *name, Str contents, Error *error)
     return (close(file) == 0 || error_system(error, "cannot write to %s", name)) && ok;
 }
 
+bool draft_add_folder(Draft *draft, const char *name, Error *error)
+{
+    pthread_mutex_lock(&drafts_lock);
+    bool ok = path_make_folders(path_resolve(&draft->arena, draft->folder, name), error);
+    pthread_mutex_unlock(&drafts_lock);
+    return ok;
+}
+
+bool draft_send(Draft *draft, const char *name, Error *error) { return true; }
+
 bool draft_publish(Draft *draft, bool replace, Error *error)
 {
     /* After an exchange the old output has the draft's name, and draft_free() removes it. */
-    bool exchange = replace && path_exists(draft->target);
+    bool exchange = replace && !draft->is_one_file && path_exists(draft->target);
     pthread_mutex_lock(&drafts_lock);
-    bool ok =
-        (exchange ? renameat2(AT_FDCWD, draft->folder, AT_FDCWD, draft->target, RENAME_EXCHANGE)
-                  : rename(draft->folder, draft->target)) == 0 ||
-        error_system(error, "cannot put the output at '%s'", path_shown(draft->target));
+    const char *from =
+        draft->is_one_file ? path_join(&draft->arena, draft->folder, DRAFT_FILE) : draft->folder;
+    bool ok = (exchange ? renameat2(AT_FDCWD, from, AT_FDCWD, draft->target, RENAME_EXCHANGE)
+                        : rename(from, draft->target)) == 0 ||
+              error_system(error, "cannot put the output at '%s'", path_shown(draft->target));
     pthread_mutex_unlock(&drafts_lock);
     return ok;
 }

@@ -10,11 +10,18 @@ typedef struct Draft Draft;
 
 /* `target` is a resolved path. NULL on failure. */
 MUST_USE Draft *draft_start(const char *target, Error *error);
+/* The same for a target that is one file. Within the draft its name is DRAFT_FILE. */
+MUST_USE Draft *draft_start_file(const char *target, Error *error);
+#define DRAFT_FILE "contents"
 /* Where its files are until it is published. */
 const char *draft_folder(const Draft *draft);
 /* Opens a file for appending, making it and its folders if need be. Returns -1 on failure. */
 MUST_USE int draft_open_file(Draft *draft, const char *name, Error *error);
 MUST_USE bool draft_add_file(Draft *draft, const char *name, Str contents, Error *error);
+MUST_USE bool draft_add_folder(Draft *draft, const char *name, Error *error);
+/* Optional, after appending to a large file: lets its start go on to a remote target, and may wait
+ * for that. What has gone can no longer be read from the file. */
+MUST_USE bool draft_send(Draft *draft, const char *name, Error *error);
 /* With `replace`, what was at the target is swapped out in one step and then removed. */
 MUST_USE bool draft_publish(Draft *draft, bool replace, Error *error);
 /* Removes the files unless they were published. */

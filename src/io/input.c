@@ -1,7 +1,7 @@
 #include "io/input.h"
 
 #include "io/compression.h"
-#include "io/file.h"
+#include "io/reader.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -53,12 +53,6 @@ static void close_replay(Stream *stream)
     memory_free(NULL, replay, sizeof *replay);
 }
 
-static Stream *open_file(const char *path, Error *error)
-{
-    int file = file_open(path, error);
-    return file < 0 ? NULL : stream_of_descriptor(file, path);
-}
-
 static Stream *open_standard_input(Error *error)
 {
     int file = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0); /* A socket cannot be opened by name. */
@@ -83,7 +77,9 @@ static Pipe *find_pipe(const char *path, Error *error)
         }
     }
     path = str_to_c(&pipes_arena, str_of(path));
-    Pipe pipe = {path, is_standard ? open_standard_input(error) : open_file(path, error),
+    Pipe pipe = {path,
+                 is_standard ? open_standard_input(error)
+                             : stream_of_file(&(InputFile){path}, READ_THROUGH, error),
                  .next = pipes};
     return pipe.source ? pipes = CLONE(&pipes_arena, &pipe) : NULL;
 }
@@ -104,8 +100,8 @@ static Stream *open_pipe(const char *path, bool peeks, Error *error)
 
 Stream *input_bytes(const InputFile *file, bool peeks, Error *error)
 {
-    Stream *stream =
-        file->regular ? open_file(file->path, error) : open_pipe(file->path, peeks, error);
+    Stream *stream = file->regular ? stream_of_file(file, peeks ? READ_SPOTS : READ_THROUGH, error)
+                                   : open_pipe(file->path, peeks, error);
     const Codec *codec = codec_for_path(file->path);
     return stream && codec ? codec_decompress(codec, stream) : stream;
 }

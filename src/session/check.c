@@ -42,9 +42,11 @@ bool check_inputs(Session *session, const Nodes *outputs)
         Forecast forecast = forecast_for(session, load);
         for (size_t j = 0; j < load->setup.patterns.count && ok; j++) {
             Paths pattern = {&load->setup.patterns.items[j], 1};
-            if (forecast_presence(&forecast, *pattern.items, true) != PATH_ABSENT)
+            Presence presence = forecast_presence(&forecast, *pattern.items, true);
+            if (presence != PATH_ABSENT && presence != PATH_UNREACHABLE)
                 continue;
-            if (listing_expand(&arena, &pattern, &(InputFiles){0}, &session->error))
+            if (presence == PATH_ABSENT &&
+                listing_expand(&arena, &pattern, &(InputFiles){0}, &session->error))
                 error_set(&session->error, "the input '%s' is removed before it is read",
                           path_shown(*pattern.items));
             ok = error_place(&session->error, load->span);

@@ -12,12 +12,12 @@ typedef struct {
     const char *flags;     /* a letter each */
     const char *argument;  /* the mode of -chmod */
     const char *target;    /* of a copy or move */
-    Paths paths;           /* all that the command acts on */
+    FileStatuses entries;  /* all that the command acts on */
 } FileJob;
 
 static inline bool job_has_flag(const FileJob *job, char flag) { return strchr(job->flags, flag); }
 
-typedef bool FileAction(FileJob *job, const char *path);
+typedef bool FileAction(FileJob *job, const FileStatus *entry);
 
 FileAction action_cat;   /* z: decompresses */
 FileAction action_head;  /* t: the tail instead */

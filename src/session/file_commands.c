@@ -10,7 +10,6 @@
 
 typedef enum {
     EFFECT_READS, /* paths that must exist; without any, the working directory */
-    EFFECT_TESTS, /* paths that need not exist */
     EFFECT_CREATES,
     EFFECT_REMOVES,
     EFFECT_COPIES, /* to the last path */
@@ -33,8 +32,8 @@ static const FileCommand file_commands[] = {
     {"rm", EFFECT_REMOVES, action_remove, "", "r", "PATH..."},
     {"rmf", EFFECT_REMOVES, action_remove, "", "rf", "PATH..."},
     {"cp", EFFECT_COPIES, action_copy, "", "f", "SOURCE TARGET"},
-    {"copyFromLocal", EFFECT_COPIES, action_copy, "", "f", "SOURCE TARGET"},
-    {"copyToLocal", EFFECT_COPIES, action_copy, "", "f", "SOURCE TARGET"},
+    {"copyFromLocal", EFFECT_COPIES, action_copy, "", "f", "LOCAL_SOURCE TARGET"},
+    {"copyToLocal", EFFECT_COPIES, action_copy, "", "f", "SOURCE LOCAL_TARGET"},
     {"mv", EFFECT_MOVES, action_move, "", "f", "SOURCE TARGET"},
     {"-cat", EFFECT_READS, action_cat, "", "", "PATH..."},
     {"-text", EFFECT_READS, action_cat, "", "z", "PATH..."},
@@ -45,7 +44,7 @@ static const FileCommand file_commands[] = {
     {"-du", EFFECT_READS, action_usage, "sh", "", "[-s] [PATH...]"},
     {"-dus", EFFECT_READS, action_usage, "", "s", "[PATH...]"},
     {"-count", EFFECT_READS, action_count, "", "", "PATH..."},
-    {"-test", EFFECT_TESTS, action_test, "edfsz", "", "-e|-d|-f|-s|-z PATH"},
+    {"-test", EFFECT_READS, action_test, "edfsz", "", "-e|-d|-f|-s|-z PATH"},
     {"-mkdir", EFFECT_CREATES, action_make_folder, "p", "", "[-p] PATH..."},
     {"-touchz", EFFECT_CREATES, action_touch, "", "z", "PATH..."},
     {"-touch", EFFECT_CREATES, action_touch, "", "", "PATH..."},
@@ -53,14 +52,14 @@ static const FileCommand file_commands[] = {
     {"-rmr", EFFECT_REMOVES, action_remove, "f", "r", "PATH..."},
     {"-rmdir", EFFECT_REMOVES, action_remove, "", "d", "PATH..."},
     {"-cp", EFFECT_COPIES, action_copy, "fpd", "", "[-f] SOURCE... TARGET"},
-    {"-put", EFFECT_COPIES, action_copy, "fpd", "", "[-f] SOURCE... TARGET"},
-    {"-get", EFFECT_COPIES, action_copy, "fp", "", "[-f] SOURCE... TARGET"},
-    {"-copyFromLocal", EFFECT_COPIES, action_copy, "fpd", "", "[-f] SOURCE... TARGET"},
-    {"-copyToLocal", EFFECT_COPIES, action_copy, "fp", "", "[-f] SOURCE... TARGET"},
-    {"-getmerge", EFFECT_COPIES, action_merge, "nl", "m", "[-nl] SOURCE... FILE"},
-    {"-appendToFile", EFFECT_COPIES, action_merge, "", "ma", "SOURCE... FILE"},
+    {"-put", EFFECT_COPIES, action_copy, "fpd", "", "[-f] LOCAL_SOURCE... TARGET"},
+    {"-get", EFFECT_COPIES, action_copy, "fp", "", "[-f] SOURCE... LOCAL_TARGET"},
+    {"-copyFromLocal", EFFECT_COPIES, action_copy, "fpd", "", "[-f] LOCAL_SOURCE... TARGET"},
+    {"-copyToLocal", EFFECT_COPIES, action_copy, "fp", "", "[-f] SOURCE... LOCAL_TARGET"},
+    {"-getmerge", EFFECT_COPIES, action_merge, "nl", "m", "[-nl] SOURCE... LOCAL_TARGET"},
+    {"-appendToFile", EFFECT_COPIES, action_merge, "", "ma", "LOCAL_SOURCE... FILE"},
     {"-mv", EFFECT_MOVES, action_move, "", "", "SOURCE... TARGET"},
-    {"-moveFromLocal", EFFECT_MOVES, action_move, "", "", "SOURCE... TARGET"},
+    {"-moveFromLocal", EFFECT_MOVES, action_move, "", "", "LOCAL_SOURCE... TARGET"},
     {"-chmod", EFFECT_ALTERS, action_change_mode, "R", "", "[-R] MODE PATH..."},
     {"-setrep", EFFECT_ALTERS, NULL, "Rw", "", "COUNT PATH..."},
 };
@@ -104,6 +103,11 @@ static bool fail_usage(const Invocation *call, Span span)
                     call->command->name, call->command->usage);
 }
 
+static bool is_local_side(const FileCommand *command, bool is_target)
+{
+    return strstr(command->usage, is_target ? "LOCAL_TARGET" : "LOCAL_SOURCE");
+}
+
 static bool read_words(Invocation *call, const Frame *frame, const Statement *statement)
 {
     const FileCommand *command = call->command;
@@ -125,11 +129,12 @@ static bool read_words(Invocation *call, const Frame *frame, const Statement *st
             job->argument = text;
         } else if (!*text) {
             return fail_usage(call, word);
-        } else if (strstr(text, "://") && !str_starts_with(str_of(text), "file:")) {
-            return error_at(job->error, word, "file commands work on local files only");
         } else {
-            LIST_ADD(job->arena, call->paths,
-                     path_resolve(job->arena, call->session->planner.directory, text));
+            const char *directory = call->session->planner.directory;
+            if (!path_is_local(directory) &&
+                is_local_side(command, i + 1 == statement->words.count))
+                directory = call->session->home;
+            LIST_ADD(job->arena, call->paths, path_resolve(job->arena, directory, text));
         }
     }
     return true;
@@ -176,9 +181,11 @@ static bool forecast(const Invocation *call)
     Effect effect = call->command->effect;
     for (size_t i = 0; i < call->paths.count; i++) {
         const char *path = call->paths.items[i];
-        if (call->job.target && session->options.goal == GOAL_RUN &&
-            forecast_presence(&session->forecast, path, call->is_fs) == PATH_ABSENT)
-            return fail_missing(call, path);
+        Presence presence = call->job.target && session->options.goal == GOAL_RUN
+                                ? forecast_presence(&session->forecast, path, call->is_fs)
+                                : PATH_UNCERTAIN;
+        if (presence == PATH_ABSENT || presence == PATH_UNREACHABLE)
+            return presence == PATH_ABSENT && fail_missing(call, path);
         if (call->job.target)
             forecast_target(call, path);
         if (effect == EFFECT_REMOVES || effect == EFFECT_MOVES)
@@ -195,20 +202,25 @@ static bool perform(Invocation *call)
 {
     FileJob *job = &call->job;
     Effect effect = call->command->effect;
+    if (job->target && call->session->options.before_storing)
+        call->session->options.before_storing();
     for (size_t i = 0; i < call->paths.count; i++) {
         const char *path = call->paths.items[i];
-        size_t before = job->paths.count;
-        if (call->is_fs && effect != EFFECT_CREATES)
-            listing_glob(job->arena, path, &job->paths);
-        if (job->paths.count > before)
+        size_t before = job->entries.count;
+        FileStatus status = {{path}};
+        if (call->is_fs && effect != EFFECT_CREATES
+                ? !listing_glob(job->arena, path, &job->entries, job->error)
+                : !path_status(job->arena, path, &status, job->error))
+            return false;
+        if (job->entries.count > before)
             continue;
-        if (effect == EFFECT_CREATES || effect == EFFECT_TESTS || path_exists(path))
-            LIST_ADD(job->arena, job->paths, path);
+        if (effect == EFFECT_CREATES || status.kind != ENTRY_MISSING)
+            LIST_ADD(job->arena, job->entries, status);
         else if (effect != EFFECT_REMOVES || !job_has_flag(job, 'f'))
             return fail_missing(call, path);
     }
-    for (size_t i = 0; i < job->paths.count && call->command->action; i++)
-        if (!call->command->action(job, job->paths.items[i]))
+    for (size_t i = 0; i < job->entries.count && call->command->action; i++)
+        if (!call->command->action(job, &job->entries.items[i]))
             return false;
     return true;
 }
@@ -220,10 +232,15 @@ static bool change_directory(Session *session, const Statement *command)
     const char *path = command->words.count
                            ? str_to_c(&session->arena, span_text(command->words.items[0]))
                            : getenv("HOME");
-    path = path_resolve(&session->arena, session->planner.directory, path ? path : session->home);
+    path = path_resolve(&session->arena,
+                        command->words.count ? session->planner.directory : session->home,
+                        path ? path : ".");
+    FileStatus status = {0};
+    if (!session->only_checks && !path_status(&session->arena, path, &status, &session->error))
+        return session_fail(session, EXIT_IO);
     if (session->only_checks ? session->options.goal == GOAL_RUN &&
                                    forecast_presence(&session->forecast, path, false) == PATH_ABSENT
-                             : !path_is_folder(path))
+                             : status.kind != ENTRY_FOLDER)
         return error_set(&session->error, "there is no folder '%s'", path_shown(path)) ||
                session_fail(session, EXIT_IO);
     session->planner.directory = path;
@@ -246,8 +263,9 @@ bool run_file_command(Session *session, const Frame *frame, const Statement *sta
     if (statement->command == COMMAND_CD)
         return change_directory(session, statement);
     if (statement->command == COMMAND_PWD)
-        return session_print(session,
-                             str_of(arena_printf(arena, "file:%s\n", session->planner.directory)));
+        return session_print(
+            session,
+            str_of(arena_printf(arena, "%s\n", path_as_url(arena, session->planner.directory))));
     Invocation call = {session, .is_fs = statement->command == COMMAND_FS,
                        .job = {arena, &session->error, print, session, session->planner.directory}};
     if (call.is_fs &&

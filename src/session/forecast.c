@@ -3,28 +3,14 @@
 #include "io/file.h"
 #include "io/listing.h"
 
-#include <limits.h>
-#include <stdlib.h>
-
 static const char glob_characters[] = "*?[{";
-
-/* Follows the links in as much of the path as exists, so that two ways to one file compare equal.
- * The last part is not followed, since removing a link leaves its target. */
-static const char *canonical(Arena *arena, const char *path)
-{
-    char *folder = str_to_c(arena, str_of(path)), real[PATH_MAX];
-    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
-        *slash = 0;
-        if (realpath(folder, real))
-            return path_resolve(arena, real, path + (slash - folder) + 1);
-    }
-    return path;
-}
 
 /* Either may be a glob, which is only compared up to its first special character. */
 static bool may_overlap(const char *a, const char *b)
 {
     size_t plain = MIN(strcspn(a, glob_characters), strcspn(b, glob_characters));
+    if (strcmp(a, "/") == 0 || strcmp(b, "/") == 0) /* which stands for remote stores too */
+        return true;
     if (strncmp(a, b, plain) != 0)
         return false;
     return path_within(a, b) || path_within(b, a) ||
@@ -35,21 +21,24 @@ static bool may_overlap(const char *a, const char *b)
 void forecast_change(Forecast *forecast, const char *path, Presence presence)
 {
     LIST_ADD(forecast->arena, forecast->changes,
-             (FileChange){canonical(forecast->arena, path), presence});
+             (FileChange){path_canonical(forecast->arena, path), presence});
 }
 
 void forecast_forget(Forecast *forecast) { forecast_change(forecast, "/", PATH_UNCERTAIN); }
 
-static bool matches_any(Arena *arena, const char *pattern)
+static Presence presence_now(const Forecast *forecast, const char *path, bool is_pattern)
 {
-    Paths matches = {0};
-    listing_glob(arena, pattern, &matches);
-    return matches.count;
+    FileStatuses matches = {0};
+    FileStatus status = {0};
+    if (is_pattern ? !listing_glob(forecast->arena, path, &matches, forecast->error)
+                   : !path_status(forecast->arena, path, &status, forecast->error))
+        return PATH_UNREACHABLE;
+    return matches.count || status.kind != ENTRY_MISSING ? PATH_PRESENT : PATH_ABSENT;
 }
 
 Presence forecast_presence(const Forecast *forecast, const char *path, bool is_pattern)
 {
-    const char *real = forecast->changes.count ? canonical(forecast->arena, path) : path;
+    const char *real = forecast->changes.count ? path_canonical(forecast->arena, path) : path;
     Presence if_present = PATH_PRESENT;
     for (size_t i = forecast->changes.count; i--;) {
         FileChange change = forecast->changes.items[i];
@@ -66,19 +55,19 @@ Presence forecast_presence(const Forecast *forecast, const char *path, bool is_p
             return PATH_UNCERTAIN;
         }
     }
-    return (is_pattern ? matches_any(forecast->arena, path) : path_exists(path)) ? if_present
-                                                                                 : PATH_ABSENT;
+    Presence now = presence_now(forecast, path, is_pattern);
+    return now == PATH_PRESENT ? if_present : now;
 }
 
 bool forecast_may_write(const Forecast *forecast, const char *pattern, bool text_counts)
 {
-    const char *real = forecast->changes.count ? canonical(forecast->arena, pattern) : pattern;
+    const char *real = forecast->changes.count ? path_canonical(forecast->arena, pattern) : pattern;
     for (size_t i = 0; i < forecast->changes.count; i++) {
         FileChange change = forecast->changes.items[i];
         if (change.presence == PATH_ABSENT || change.presence == PATH_FOLDER ||
             (change.presence == PATH_TEXT && !text_counts))
             continue;
-        if (strcmp(change.path, "/") == 0 ? !matches_any(forecast->arena, pattern)
+        if (strcmp(change.path, "/") == 0 ? presence_now(forecast, pattern, true) != PATH_PRESENT
                                           : may_overlap(real, change.path))
             return true;
     }

@@ -1,14 +1,15 @@
 /* What the statements so far will have done to files, when none of them has run yet. */
 #pragma once
 
-#include "base/str.h"
+#include "base/error.h"
 
 typedef enum {
     PATH_ABSENT,
     PATH_PRESENT,
     PATH_UNCERTAIN,
-    PATH_FOLDER, /* as a change only: present, and nothing is put into it */
-    PATH_TEXT,   /* as a change only: present, and holds text without a schema */
+    PATH_UNREACHABLE, /* as an answer only: the error says why */
+    PATH_FOLDER,      /* as a change only: present, and nothing is put into it */
+    PATH_TEXT,        /* as a change only: present, and holds text without a schema */
 } Presence;
 
 typedef struct {
@@ -16,10 +17,11 @@ typedef struct {
     Presence presence;
 } FileChange;
 
-/* Start with `arena` set. Paths are resolved, and may be globs. */
+/* Start with `arena` and `error` set. Paths are resolved, and may be globs. */
 typedef struct {
     Arena *arena;
     LIST(FileChange) changes;
+    Error *error;
 } Forecast;
 
 /* All below a path that becomes present is uncertain. */

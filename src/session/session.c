@@ -104,16 +104,20 @@ static bool store(Session *session, const Frame *frame, const Statement *stateme
 {
     Node *node = plan_output(&session->planner, statement, &session->error);
     const char *target = path_resolve(&session->arena, session->planner.directory, statement->text);
-    bool exists = session->only_checks
-                      ? session->options.goal == GOAL_RUN &&
-                            forecast_presence(&session->forecast, target, false) == PATH_PRESENT
-                      : path_exists(target);
+    Forecast forecast = session->forecast;
+    if (!session->only_checks)
+        forecast.changes.count = 0;
+    Presence presence = node && session->options.goal == GOAL_RUN
+                            ? forecast_presence(&forecast, target, false)
+                            : PATH_UNCERTAIN;
+    if (presence == PATH_UNREACHABLE)
+        return error_place(&session->error, statement->span) || session_fail(session, EXIT_IO);
     forecast_change(&session->forecast, target,
                     is_plain_text(session, statement->function) ? PATH_TEXT : PATH_PRESENT);
     return node &&
            (!node->setup.overwrite ||
             script_check_deleted(&frame->script, statement->words.items[0], &session->error)) &&
-           batch_add(&session->batch, node, exists, &session->error);
+           batch_add(&session->batch, node, presence == PATH_PRESENT, &session->error);
 }
 
 static bool add_inspected(Session *session, const Statement *statement)
@@ -338,6 +342,7 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
                        .failure = EXIT_SCRIPT,
                        .only_checks = only_checks};
     Arena *arena = session.forecast.arena = &session.arena;
+    session.forecast.error = &session.error;
     Settings *settings = &session.options.settings;
     session.reported = settings_copy(arena, *settings);
     *settings = settings_copy(arena, *settings);
