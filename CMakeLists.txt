@@ -47,8 +47,8 @@ target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Threads::T
                              PRIVATE dragonbox::dragonbox)
 
 # See src/base/embed.h.
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS hosts/* src/external/c/interface.h)
-file(GLOB_RECURSE embedding CONFIGURE_DEPENDS src/external/*.c)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS hosts/* src/external/c/interface.h src/inspect/*.css)
+file(GLOB_RECURSE embedding CONFIGURE_DEPENDS src/external/*.c src/inspect/report_page.c)
 set_source_files_properties(${embedding} PROPERTIES OBJECT_DEPENDS "${embedded}"
                             COMPILE_DEFINITIONS TROTTER_ROOT="${PROJECT_SOURCE_DIR}")
 

@@ -42,6 +42,14 @@ static bool set_outputs(Command *command, const char *value, Error *error)
 {
     return (command->options.outputs_path = value);
 }
+/* So that a forgotten name does not put the page in place of the script. */
+static bool set_report(Command *command, const char *value, Error *error)
+{
+    command->options.report_path = value;
+    return str_ends_with(str_of(value), ".html") || str_ends_with(str_of(value), ".htm") ||
+           error_set(error, "-report must be followed by a name that ends in .html, not '%s'",
+                     value);
+}
 static bool set_variable_names(Command *command, const char *value, Error *error)
 {
     return command->wants_variable_names = true;
@@ -177,6 +185,8 @@ static const Flag flags[] = {
     {"lenient", NULL, NULL, set_lenient,
      "go on as Pig does where numbers overflow or columns shift"},
     {"stop_on_failure", "F", NULL, set_stop, "stop all outputs when one fails"},
+    {"report", NULL, "FILE.html", set_report,
+     "write a page with the rows, time and memory of each step"},
     {"threads", NULL, "N", set_threads, "how many to use (default: all processors)"},
     {"memory", NULL, "SIZE", set_memory,
      "spill to disk beyond this, such as 512m (default: half of all)"},

@@ -453,6 +453,14 @@ Steps steps_of(const RunPlan *plan)
         view_from_consumers(&describing, plan->nodes.items[i]);
     for (size_t i = 0; i < plan->nodes.count; i++)
         add_node(&describing, plan->nodes.items[i]);
+    Steps *steps = &describing.steps;
+    steps->doing = NEW_ZEROS(arena, Step *, id_count);
+    for (size_t i = plan->nodes.count; i--;) {
+        const Node *node = plan->nodes.items[i];
+        steps->doing[node->id] = describing.views[node->id].is_inlined
+                                     ? steps->doing[node->consumers.items[0].node->id]
+                                     : steps->by_node[node->id];
+    }
     tdestroy(describing.uses, leave_use);
     return describing.steps;
 }

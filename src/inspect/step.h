@@ -31,6 +31,7 @@ struct Step {
 typedef struct {
     LIST(Step *) list; /* each after its inputs */
     Step **by_node;    /* by id, the step whose rows the node gives or works on */
+    Step **doing;      /* by id, the step whose work the node does */
 } Steps;
 
 /* The steps live in the plan's arena. */

@@ -14,15 +14,26 @@ typedef struct {
     bool is_marked;
 } TableRow;
 
+typedef struct {
+    size_t *columns;
+    size_t count;
+} Widths;
+
 /* Start with the first three members set. It lives in `arena`. */
 typedef struct {
     Arena *arena;
     const Type *type;    /* of the rows */
     size_t most_columns; /* of a cell, past which its text is cut */
     LIST(TableRow) rows;
+    size_t line_columns; /* unless 0: a wider cell runs over, and does not widen its column */
+    Widths above;        /* of the rows that these follow, if any: the headings are printed again
+                            only if a column grows */
 } Table;
 
 /* Copies the rows, as text. Numbers will stand to the right, and a null reads "null". */
 void table_add(Table *table, const Vector *rows);
+/* A row whose cells the caller sets. */
+TableRow *table_add_row(Table *table, size_t count);
+Cell table_cell(const Table *table, Str text);
 /* Each line is indented by two columns, of which the first has a star for a marked row. */
-void table_print(const Table *table, Buffer *out);
+Widths table_print(const Table *table, Buffer *out);

@@ -6,4 +6,6 @@
 /* Appends `text` with control characters and bytes that are not UTF-8 as escapes, such as \t and
  * \xff. Past `most_columns` it is cut, and ends in "...". Returns the columns that it takes. */
 size_t add_visible(Buffer *out, Str text, size_t most_columns);
+/* How many bytes of `text` go on a line of that width: all, or up to a space if there is one. */
+size_t visible_fold(Str text, size_t most_columns);
 const char *visible_text(Arena *arena, const char *text);

@@ -4,6 +4,7 @@
 #include "io/process.h"
 
 #include "io/file.h"
+#include "io/status_line.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -129,7 +130,7 @@ static void read_errors(Process *process)
         if (process->on_errors)
             process->on_errors(process->listener, got);
         if (process->shows_errors)
-            process->shows_errors = file_write(STDERR_FILENO, "standard error", got, &(Error){0});
+            process->shows_errors = status_write(STDERR_FILENO, "standard error", got, &(Error){0});
         if (errors->size > 2 * kept) {
             memmove(errors->data + kept, errors->data + errors->size - kept, kept);
             errors->size = 2 * kept;

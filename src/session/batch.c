@@ -1,6 +1,7 @@
 #include "session/batch.h"
 
 #include "io/file.h"
+#include "io/status_line.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -47,6 +48,34 @@ static void list_output(Buffer *out, const Node *store, Outcome outcome)
         buffer_printf(out, "%s%c", store->setup.options[i], 0);
 }
 
+void batch_report_error(Batch *batch, const Error *error)
+{
+    session_report(error);
+    if (!batch->report)
+        return;
+    Buffer text = {0};
+    error_report(error, "error", &text);
+    report_add_message(batch->report, buffer_str(&text), true);
+    buffer_free(&text);
+}
+
+/* A run is measured only if somebody will see the result. */
+static RunResult run_watched(Batch *batch, RunPlan *plan)
+{
+    const SessionOptions *options = batch->options;
+    RunWatch watch = {0};
+    int64_t start = batch->report ? measure_now() : 0;
+    if (batch->display)
+        display_begin_run(batch->display, plan, &watch, batch->families[0]->name);
+    RunResult result = run_plan(plan, &options->settings, batch->pool, options->stop_on_failure,
+                                batch->display || batch->report ? &watch : NULL);
+    if (batch->display)
+        display_end_run(batch->display, result.outcomes);
+    if (batch->report)
+        report_add_run(batch->report, plan, &watch, result.outcomes, measure_now() - start);
+    return result;
+}
+
 /* Returns how many failed. */
 static size_t run_outputs(Batch *batch, const Nodes *outputs)
 {
@@ -57,8 +86,7 @@ static size_t run_outputs(Batch *batch, const Nodes *outputs)
     RunPlan plan = run_plan_new(&arena, batch->graph, &all, &options->settings);
     plan.kept_bytes = batch->kept_bytes;
     optimize(&plan, options->rules_off);
-    RunResult result =
-        run_plan(&plan, &options->settings, batch->pool, options->stop_on_failure, NULL);
+    RunResult result = run_watched(batch, &plan);
     notes_merge(batch->arena, &batch->notes, &result.notes);
     size_t failed = 0;
     for (size_t i = 0; i < outputs->count; i++) {
@@ -67,7 +95,7 @@ static size_t run_outputs(Batch *batch, const Nodes *outputs)
         for (size_t j = 0; j < i && is_new; j++)
             is_new = !same_error(error, result.outcomes[j].error);
         if (is_new)
-            session_report(error);
+            batch_report_error(batch, error);
         if (error && format_writes_files(&outputs->items[i]->setup))
             fprintf(stderr, "Nothing was stored in '%s'.\n",
                     path_shown(outputs->items[i]->setup.target));
@@ -133,25 +161,30 @@ static bool write_outputs(const char *path, Str outputs, Error *error)
     return ok;
 }
 
-void batch_report_notes(Batch *batch)
+void batch_sum_up(Batch *batch)
 {
     Buffer text = {0};
-    for (size_t i = 0; i < batch->notes.count; i++)
+    for (size_t i = 0; i < batch->notes.count; i++, text.size = 0) {
         note_report(&batch->notes.items[i], &text);
-    fwrite(buffer_str(&text).data, 1, text.size, stderr);
+        status_say(buffer_str(&text));
+        if (batch->report)
+            report_add_message(batch->report, buffer_str(&text), false);
+    }
     buffer_free(&text);
     batch->notes.count = 0;
+    display_finish(batch->display);
 }
 
 bool batch_finish(Batch *batch)
 {
-    batch_report_notes(batch);
+    batch_sum_up(batch);
+    display_free(batch->display);
     pool_free(batch->pool);
     Error error;
     const char *path = batch->options->outputs_path;
     bool ok = !path || write_outputs(path, buffer_str(&batch->outputs), &error);
     if (!ok)
-        session_report(&error);
+        batch_report_error(batch, &error);
     buffer_free(&batch->outputs);
     return ok;
 }

@@ -1,10 +1,11 @@
 /* STOREs wait in a batch, and run together so that they can share their scans. */
 #pragma once
 
-#include "exec/run.h"
+#include "inspect/display.h"
+#include "inspect/report.h"
 #include "session/session.h"
 
-/* Start with the first six members set. */
+/* Start with the first nine members set. */
 typedef struct {
     const Graph *graph;
     const SessionOptions *options;
@@ -14,6 +15,9 @@ typedef struct {
     Nodes (*add_keeps)(void *context, Arena *arena, const Nodes *outputs);
     /* After the run, for each NODE_KEEP. */
     void (*adopt)(void *context, Node *keep, Outcome outcome);
+    const Function *const *families; /* of which the first has the script's own functions */
+    Report *report;                  /* these two may be NULL */
+    Display *display;                /* which the batch frees */
     size_t kept_bytes;
     Pool *pool;
     Nodes pending; /* STOREs; the last may be the NODE_KEEP of a condition instead */
@@ -32,7 +36,9 @@ void batch_run(Batch *batch);
 size_t outputs_independent_end(const Graph *graph, const Nodes *outputs, size_t first);
 /* Runs one DUMP, and reports its failure. */
 MUST_USE bool batch_dump(Batch *batch, Node *dump);
-/* Those of the runs since it was last called. */
-void batch_report_notes(Batch *batch);
+/* To standard error, and to the page of -report. */
+void batch_report_error(Batch *batch, const Error *error);
+/* Reports the notes of the runs since it was last called, and on a terminal their outputs. */
+void batch_sum_up(Batch *batch);
 /* Reports the notes and outputs of all runs, and frees the threads. False if that failed. */
 MUST_USE bool batch_finish(Batch *batch);

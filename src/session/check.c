@@ -138,7 +138,7 @@ void report_problem(Session *session, const char *subject)
     LIST_ADD(&session->arena, session->problems, str_to_c(&session->arena, str_of(subject)));
     if (session->error.lacks_function && session->jars.count)
         explain_jars(session, &session->error);
-    session_report(&session->error);
+    batch_report_error(&session->batch, &session->error);
 }
 
 void report_verdict(const Session *session, const char *name)

@@ -42,10 +42,10 @@ static bool run_entry(Session *session, Str text)
     Frame frame = {0};
     if (!session_run_script(session, source_new(&session->arena, "shell", text), &frame) ||
         !session_run_pending(session))
-        session_report(&session->error);
+        batch_report_error(&session->batch, &session->error);
     Batch *batch = &session->batch;
     notes_merge(&session->arena, &batch->notes, &session->planner.notes);
-    batch_report_notes(batch);
+    batch_sum_up(batch);
     session->planner.notes.count = batch->pending.count = batch->failed_count = 0;
     session->expansion_count = session->substituter.expanded_bytes = 0;
     session->dump_failed = false;

@@ -1,6 +1,7 @@
 /* The two passes over a script, and the statements that are planned. */
 #include "inspect/describe.h"
 #include "io/file.h"
+#include "io/status_line.h"
 #include "session/state.h"
 #include "syntax/parser.h"
 #include "syntax/walk.h"
@@ -8,14 +9,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <unistd.h>
 
 void session_report(const Error *error)
 {
     Buffer text = {0};
     error_report(error, "error", &text);
-    fwrite(text.data, 1, text.size, stderr);
+    status_say(buffer_str(&text));
     buffer_free(&text);
 }
 
@@ -40,7 +40,7 @@ bool session_print(Session *session, Str text)
 {
     session->has_printed = true;
     if (!session_shows(session) ||
-        file_write(STDOUT_FILENO, "standard output", text, &session->error))
+        status_write(STDOUT_FILENO, "standard output", text, &session->error))
         return true;
     return (session->batch.reader_left = errno == EPIPE) || session_fail(session, EXIT_IO);
 }
@@ -213,6 +213,8 @@ static bool execute(Session *session, Frame *frame, const Statement *statement)
         expanded_add(session, frame, statement);
         return statement->command != COMMAND_SET || run_command(session, frame, statement);
     }
+    if (statement->kind == STATEMENT_COMMAND) /* A loop leaves it, and a command may print. */
+        status_hide();
     return statement->kind == STATEMENT_REGISTER  ? register_file(session, statement)
            : statement->kind == STATEMENT_COMMAND ? run_command(session, frame, statement)
                                                   : plan(session, frame, statement);
@@ -351,8 +353,15 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
                      handover->early_properties.items[i].value);
     registry_clear(handover->registry);
     session.planner = (Planner){{arena}, settings, NULL, registry_families(handover->registry)};
-    session.batch =
-        (Batch){&session.planner.graph, &session.options, arena, &session, keep_choose, keep_adopt};
+    session.batch = (Batch){&session.planner.graph,
+                            &session.options,
+                            arena,
+                            &session,
+                            keep_choose,
+                            keep_adopt,
+                            session.planner.families,
+                            handover->report,
+                            only_checks ? NULL : display_new()};
     ExitCode code = EXIT_OK;
     if (!run_all(&session, script) || !note_missing_output(&session)) {
         report_problem(&session, "");
@@ -375,13 +384,33 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
     return code;
 }
 
+static ExitCode run_passes(const SessionOptions *options, const Source *script, Handover *handover)
+{
+    ExitCode code = script ? run_pass(options, script, handover, true) : EXIT_OK;
+    return code == EXIT_OK && options->goal == GOAL_RUN ? run_pass(options, script, handover, false)
+                                                        : code;
+}
+
+static ExitCode run_reported(const SessionOptions *options, const Source *script,
+                             Handover *handover)
+{
+    Error error;
+    handover->report = report_start(&handover->arena, options->report_path,
+                                    script ? script->name : "shell", &options->settings, &error);
+    ExitCode code = handover->report ? run_passes(options, script, handover) : EXIT_OK;
+    if (handover->report && report_finish(handover->report, code != EXIT_OK, &error))
+        return code;
+    session_report(&error);
+    return code == EXIT_OK ? EXIT_IO : code;
+}
+
 ExitCode session_run(const SessionOptions *options, const Source *script)
 {
     Handover handover = {0};
     handover.registry = registry_new(&handover.arena);
-    ExitCode code = script ? run_pass(options, script, &handover, true) : EXIT_OK;
-    if (code == EXIT_OK && options->goal == GOAL_RUN)
-        code = run_pass(options, script, &handover, false);
+    ExitCode code = options->report_path && options->goal == GOAL_RUN
+                        ? run_reported(options, script, &handover)
+                        : run_passes(options, script, &handover);
     arena_free(&handover.arena);
     return code;
 }

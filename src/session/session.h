@@ -37,6 +37,7 @@ typedef struct {
      * alias, the path, the count of rows (empty on failure), the storer, the count of its options,
      * and the options. */
     const char *outputs_path;
+    const char *report_path;  /* for the page of -report; may be NULL */
     const char *startup_path; /* a script to run first; may be NULL */
     bool keeps_dollars;       /* no parameters are substituted in the script itself */
     unsigned rules_off;       /* see rules_named() */

@@ -46,6 +46,7 @@ typedef struct {
     size_t outputs_used;
     LIST(Property) early_properties; /* SET before the first outputs run, to which they apply */
     bool has_streams;
+    Report *report; /* NULL without -report */
 } Handover;
 
 /* The names that exec hides from the script that it starts. */
