@@ -7,6 +7,8 @@ import pexpect
 import pytest
 from conftest import COMMAND, SANITIZED
 
+PEOPLE = [["ann", "3"], ["bö", "5"]]
+
 
 class Shell:
     def __init__(self, command, folder):
@@ -30,6 +32,11 @@ class Shell:
         self.child.expect_exact("\n")
         return self.await_prompt(prompt)
 
+    def dump(self, line):
+        """The cells of each row of the table that the line prints."""
+        _, _, *rows = self.type(line).strip("\n").split("\n")
+        return [[cell.strip() for cell in row.split("|")] for row in rows]
+
     def status(self):
         self.child.expect(pexpect.EOF)
         self.child.close()
@@ -52,7 +59,7 @@ def test_a_statement_may_take_several_lines(shell):
     shell.type("  f = FILTER people BY name == 'bö'; /* }", ">> ")
     shell.type("  */ GENERATE SUM(f.years);", ">> ")
     assert shell.type("}") == ""
-    assert shell.type("dump r") == "(5)\n"
+    assert shell.dump("dump r") == [["5"]]
 
 
 def test_an_error_leaves_the_session_and_the_alias(shell):
@@ -60,7 +67,7 @@ def test_an_error_leaves_the_session_and_the_alias(shell):
     assert "error" in shell.type("people = = 'never closed;")
     assert "missing" in shell.type("DUMP (LOAD 'missing');")
     assert "error" in shell.type("cat missing")
-    assert shell.type("DUMP people;") == "(ann,3)\n(bö,5)\n"
+    assert shell.dump("DUMP people;") == PEOPLE
 
 
 def test_a_store_runs_at_once_and_gives_its_notes(shell):
@@ -78,13 +85,13 @@ def test_code_parameters_and_macros_last(shell):
     assert shell.type("%declare field years") == ""
     shell.type("DEFINE m(r) RETURNS o { $o = FOREACH $r GENERATE twice($field); };")
     shell.type("doubled = m(people);")
-    assert shell.type("DUMP doubled;") == "(6)\n(10)\n"
+    assert shell.dump("DUMP doubled;") == [["6"], ["10"]]
 
 
 def test_tab_completes_keywords_aliases_fields_functions_and_paths(shell):
-    assert shell.type("DUM\t (FOREA\t peo\t GENER\t UPP\t(nam\t));") == "(ANN)\n(BÖ)\n"
+    assert shell.dump("DUM\t (FOREA\t peo\t GENER\t UPP\t(nam\t));") == [["ANN"], ["BÖ"]]
     assert shell.type("cat peo\t") == "ann\t3\nbö\t5\n"
-    assert shell.type("DUMP (LIMIT (LOAD 'peo\t') 1);") == "(ann,3)\n"
+    assert shell.dump("DUMP (LIMIT (LOAD 'peo\t') 1);") == PEOPLE[:1]
 
 
 def test_history_is_private_and_outlasts_the_shell(shell):
@@ -113,13 +120,39 @@ def test_ctrl_c_drops_what_was_typed(shell):
     assert shell.type("aliases") == "aliases: [people]\n"
 
 
-def test_ctrl_c_cancels_only_the_job(shell):
-    shell.type("endless = STREAM people THROUGH `bash -c 'touch started; yes'`;")
-    shell.child.sendline("STORE (FILTER endless BY $0 == 'n') INTO 'out';")
+def cancel(shell, relation):
+    """Interrupts a STORE of the relation, once that has made the file `started`."""
+    shell.child.sendline(f"STORE ({relation}) INTO 'out';")
     while not (shell.folder / "started").exists():
         assert shell.child.isalive()
         time.sleep(0.01)
     shell.child.sendintr()
-    assert "cancelled" in shell.await_prompt("grunt> ")
+    assert "the job was cancelled" in shell.await_prompt("grunt> ")
     assert not list(shell.folder.glob("*out*"))
-    assert shell.type("DUMP people;") == "(ann,3)\n(bö,5)\n"
+    assert shell.dump("DUMP people;") == PEOPLE
+
+
+@pytest.mark.parametrize("command", ["yes", "sleep 1000", "exec >&-; sleep 1000"])
+def test_ctrl_c_cancels_only_the_job(shell, command):
+    shell.type(f"endless = STREAM people THROUGH `bash -c 'touch started; {command}'`;")
+    cancel(shell, "FILTER endless BY $0 == 'n'")
+
+
+def define_pause(shell):
+    shell.type("def pause(n: int) -> int:", ">> ")
+    shell.type("\topen('started', 'w').close(); __import__('time').sleep(n); return n", ">> ")
+    shell.type("")
+
+
+def test_ctrl_c_cancels_a_function_which_then_works_again(shell):
+    define_pause(shell)
+    cancel(shell, "FOREACH people GENERATE pause(1000)")
+    assert shell.dump("DUMP (FOREACH people GENERATE pause(0));") == [["0"], ["0"]]
+
+
+def test_ctrl_c_cancels_a_vast_product_of_few_rows(shell):
+    (shell.folder / "n").write_text("1\n" * 2000)
+    define_pause(shell)
+    shell.type("a = LOAD 'n' AS (a:int); b = LOAD 'n' AS (b:int); c = LOAD 'n' AS (c:int);")
+    shell.type("d = FOREACH (LOAD 'n') GENERATE pause(0) AS d;")
+    cancel(shell, "FILTER (CROSS d, a, b, c) BY a + b + c + d == 0")

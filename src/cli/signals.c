@@ -2,6 +2,7 @@
 
 #include "exec/run.h"
 #include "io/draft.h"
+#include "io/process.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -47,13 +48,19 @@ static void interrupt(int number)
 {
     if (atomic_exchange(&runs_are_cancelled, true))
         handle(number);
+    processes_interrupt();
 }
 
 /* Without SA_RESTART, so that a read of the terminal ends too. */
 void signals_only_interrupt(void)
 {
     signals_watch();
+    processes_resume();
     sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
 }
 
-void signals_resume(void) { runs_are_cancelled = false; }
+void signals_resume(void)
+{
+    processes_resume();
+    runs_are_cancelled = false;
+}

@@ -66,6 +66,8 @@ static void fail(Operator *op, Worker *worker)
     Run *run = op->run;
     pthread_mutex_lock(&run->lock);
     if (op->wanted) {
+        if (runs_are_cancelled) /* which also kills the programs that it waits for */
+            error_set(&worker->error, "the job was cancelled");
         error_place(&worker->error, op->node->span);
         if (run->watch)
             run->watch->measures[op->node->id].has_failed = true;
@@ -99,6 +101,10 @@ static void enter(const Operator *op, Worker *worker)
 void operator_emit(Operator *op, Worker *worker, Vector *rows)
 {
     ArenaMark mark = arena_mark(&worker->arena);
+    if (UNLIKELY(runs_are_cancelled)) { /* One piece may give any number of rows. */
+        fail(op, worker);
+        return;
+    }
     if (UNLIKELY(op->run->watch))
         measure_rows(op->run->watch, &worker->arena, op->node, rows);
     for (size_t i = 0; i < op->node->consumers.count && rows->count; i++) {
@@ -131,10 +137,8 @@ typedef struct {
 
 static bool goes_on(Operator *source, Worker *worker)
 {
-    if (runs_are_cancelled) {
-        error_set(&worker->error, "the job was cancelled");
+    if (runs_are_cancelled)
         fail(source, worker);
-    }
     return source->wanted;
 }
 

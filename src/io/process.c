@@ -25,11 +25,22 @@ struct Process {
     pid_t id;              /* 0 if it did not start */
     int pipes[PIPE_COUNT]; /* the engine's ends; -1 when closed */
     char *name;
-    bool shows_errors;
+    bool shows_errors, was_interrupted;
     void (*on_errors)(void *listener, Str bytes);
     void *listener;
     Buffer errors;
 };
+
+static int interruption = -1; /* an eventfd, which can be read while children are to be killed */
+
+void processes_interrupt(void) { eventfd_write(interruption, 1); }
+
+void processes_resume(void)
+{
+    if (interruption < 0)
+        interruption = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    eventfd_read(interruption, &(eventfd_t){0});
+}
 
 static void close_end(int *end)
 {
@@ -138,6 +149,14 @@ static void read_errors(Process *process)
     }
 }
 
+static void interrupt(Process *process)
+{
+    process_kill(process);
+    process->was_interrupted = true;
+    for (int i = INPUT; i <= ERRORS; i++)
+        close_end(&process->pipes[i]);
+}
+
 void process_step(Process *process, Str *input, Buffer *output, size_t room, int bell)
 {
     int *pipes = process->pipes;
@@ -150,11 +169,12 @@ void process_step(Process *process, Str *input, Buffer *output, size_t room, int
         if (!input->size)
             return;
     }
-    enum { BELL = ERRORS + 1 };
+    enum { BELL = ERRORS + 1, INTERRUPTION };
     struct pollfd ready[] = {{pipes[INPUT], input->size ? POLLOUT : 0},
                              {room ? pipes[OUTPUT] : -1, POLLIN},
                              {pipes[ERRORS], POLLIN},
-                             {bell, POLLIN}};
+                             {bell, POLLIN},
+                             {interruption, POLLIN}};
     poll(ready, LENGTH(ready), -1);
     if (ready[INPUT].revents & POLLERR)
         close_end(&pipes[INPUT]);
@@ -164,6 +184,8 @@ void process_step(Process *process, Str *input, Buffer *output, size_t room, int
         read_errors(process);
     if (ready[BELL].revents)
         eventfd_read(bell, &(eventfd_t){0});
+    if (ready[INTERRUPTION].revents)
+        interrupt(process);
 }
 
 bool process_exchange(Process *process, Str *input, Buffer *output)
@@ -195,10 +217,12 @@ static siginfo_t wait_for_end(Process *process)
     enum { PATIENCE_MILLIS = 20 };
     siginfo_t end = {0};
     while (!end.si_pid) {
-        struct pollfd errors = {process->pipes[ERRORS], POLLIN};
-        if (errors.fd >= 0)
-            poll(&errors, 1, PATIENCE_MILLIS);
-        int flags = WEXITED | WNOWAIT | (errors.fd >= 0 ? WNOHANG : 0);
+        struct pollfd ready[] = {{process->pipes[ERRORS], POLLIN}, {interruption, POLLIN}};
+        if (ready[0].fd >= 0)
+            poll(ready, LENGTH(ready), PATIENCE_MILLIS);
+        if (ready[1].revents)
+            interrupt(process);
+        int flags = WEXITED | WNOWAIT | (ready[0].fd >= 0 ? WNOHANG : 0);
         if (waitid(P_PID, (id_t)process->id, &end, flags) < 0 && errno != EINTR)
             break;
         read_errors(process);
@@ -212,6 +236,8 @@ bool process_finish(Process *process, Buffer *output, Error *error)
     while (process_exchange(process, &STR_EMPTY, output))
         continue;
     siginfo_t end = wait_for_end(process);
+    if (process->was_interrupted)
+        return error_set(error, "%s was interrupted", process->name);
     if (!end.si_status)
         return true;
     if (end.si_code == CLD_EXITED)

@@ -41,6 +41,12 @@ Str process_errors(const Process *process);
 void process_kill(const Process *process);
 void process_free(Process *process);
 
+/* For Ctrl-C in the shell. From processes_interrupt(), which a signal handler may call, until
+ * processes_resume(), a child that is waited for is killed, and fails. Idle ones live on. The first
+ * processes_resume() makes this possible, and must come before any child is started. */
+void processes_interrupt(void);
+void processes_resume(void);
+
 /* Start to free in one call. `errors`, unless NULL, receives process_errors(). */
 MUST_USE bool process_run(const ProcessOptions *options, Str input, Buffer *output, Buffer *errors,
                           Error *error);
