@@ -28,6 +28,7 @@ struct Display {
     pthread_cond_t finishing;
     pthread_t thread;
     bool has_thread, is_finishing;
+    bool missed_tick;    /* between two runs, as most do in a quick loop */
     const RunPlan *plan; /* NULL between runs */
     const RunWatch *watch;
     bool has_table;
@@ -61,6 +62,7 @@ static void *keep_ticking(void *state)
     Display *display = state;
     pthread_mutex_lock(&display->lock);
     while (!display->is_finishing) {
+        display->missed_tick = !display->plan;
         if (display->plan)
             tick(display, measure_now());
         int64_t next = measure_now() + TICK;
@@ -152,6 +154,9 @@ void display_end_run(Display *display, Outcome *outcomes)
     const Nodes *outputs = &display->plan->outputs;
     Arena *arena = display->plan->graph.arena;
     pthread_mutex_lock(&display->lock);
+    if (display->missed_tick)
+        tick(display, measure_now());
+    display->missed_tick = false;
     display->plan = NULL;
     pthread_mutex_unlock(&display->lock);
     Error error;
@@ -179,7 +184,7 @@ void display_finish(Display *display)
     status_hide();
     if (measure_now() - display->start > LONG_RUN)
         status_say(buffer_str(&display->summary));
-    display->has_thread = display->is_finishing = false;
+    display->has_thread = display->is_finishing = display->missed_tick = false;
     display->start = 0;
     display->run_count = display->summary.size = 0;
 }
