@@ -66,3 +66,23 @@ def test_cogroup(trotter, tables, memory):
         c = FOREACH g GENERATE group, COUNT_STAR(held), COUNT_STAR(probes); DUMP c;"""
     lines = trotter.lines(script, "-memory", memory, "-batch_rows", "100")
     assert sorted(lines) == sorted(expected)
+
+
+def test_the_order_of_many_groups_does_not_depend_on_the_threads(trotter):
+    keys = random.Random(2).choices(range(-70_000, 200_000), k=400_000)
+    trotter.write("keys", "".join(f"{key}\n" for key in [*keys, ""]))
+    script = """t = LOAD 'keys' AS (key:int);
+        c = FOREACH (GROUP t BY key) GENERATE group, COUNT_STAR(t); DUMP c;"""
+    expected = [shown(None, 1), *(shown(*group) for group in sorted(Counter(keys).items()))]
+    for threads in "1", "3", "40":
+        assert trotter.lines(script, "-threads", threads, "-piece_bytes", "9000") == expected
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_keys_that_outgrow_the_array(trotter, step):
+    keys = [i // 3 * step for i in range(60_000)] * 2
+    trotter.write("keys", "".join(f"{key}\n\n" for key in keys))
+    script = """t = LOAD 'keys' AS (key:long);
+        c = FOREACH (GROUP t BY key) GENERATE group, COUNT_STAR(t); DUMP c;"""
+    expected = [shown(None, len(keys)), *(shown(key, 6) for key in sorted(set(keys)))]
+    assert trotter.lines(script, "-memory", "2m", "-threads", "2") == expected

@@ -161,12 +161,13 @@ FOR_EACH_VECTOR_WIDTH Vector *cast_text(Context *context, const Vector *texts, K
                      to == KIND_DATETIME ? settings_zone(context->settings) : ZONE_UTC};
     uint8_t *restrict valid = cast.out->valid;
     size_t count = texts->count;
-    for (size_t i = 0; i < count; i++)
-        valid[i] = texts->texts[i].size > 0;
+
     uint32_t *rows = NEW_ARRAY(context->arena, uint32_t, count);
     if (to >= KIND_INT && to <= KIND_DOUBLE) {
         count = parse_short_numbers(texts->texts, cast.out, rows);
     } else {
+        for (size_t i = 0; i < count; i++)
+            valid[i] = texts->texts[i].size > 0;
         memset(cast.out->data, 0, count * kind_width(to));
         count = select_flagged(valid, count, rows);
     }

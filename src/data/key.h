@@ -75,6 +75,9 @@ static inline int key_compare(const Key *a, const Key *b)
     return str_compare(key_bytes(a), key_bytes(b));
 }
 
+/* Of a key whose first part is null. */
+static inline uint8_t key_null_tag(Key key) { return (uint8_t)key_bytes(&key).data[1]; }
+
 /* A SortKeyOf for references to keys. */
 Str key_sort_bytes(const void *key);
 

@@ -43,7 +43,7 @@ static void grow_slots(KeyTable *table, unsigned bits)
     table->slot_bits = bits;
 }
 
-static void reserve_entries(KeyTable *table, size_t count)
+void key_table_reserve(KeyTable *table, size_t count)
 {
     if (count > table->capacity) {
         size_t old_bytes = entries_bytes(table);
@@ -51,11 +51,6 @@ static void reserve_entries(KeyTable *table, size_t count)
         table->entries =
             memory_resize(table->arena.budget, table->entries, old_bytes, entries_bytes(table));
     }
-}
-
-void key_table_reserve(KeyTable *table, size_t count)
-{
-    reserve_entries(table, count);
     unsigned bits = bit_width(count) + 1;
     bits = MAX(bits, MIN(bits + 2, SPARSE_BITS));
     if (bits > table->slot_bits)
@@ -149,13 +144,12 @@ FOR_EACH_VECTOR_WIDTH void key_table_insert(KeyTable *table, const Key *keys,
             store64((char *)key_table_key(table, number) + at, 0);
 }
 
-void key_table_append(KeyTable *table, const Key *keys, size_t count)
+void key_table_insert_parts(KeyTable *table, Arena *scratch, const Vector *parts, uint8_t null_tag,
+                            uint32_t *numbers)
 {
-    reserve_entries(table, table->count + count);
-    if (count)
-        memset(key_table_key(table, table->count), 0, count * table->entry_bytes);
-    for (size_t i = 0; i < count; i++)
-        add_entry(table, keys[i]);
+    const Key *keys =
+        keys_encode(scratch, parts->children, parts->child_count, parts->count, NULL, null_tag);
+    key_table_insert(table, keys, keys_hash(scratch, keys, parts->count), parts->count, numbers);
 }
 
 static bool comes_before(const KeyTable *table, uint64_t a, uint64_t b)

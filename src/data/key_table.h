@@ -20,9 +20,9 @@ KeyTable key_table_make(size_t state_bytes, Budget *budget);
 /* Writes each key's number, adding those that are new. */
 void key_table_insert(KeyTable *table, const Key *keys, const uint64_t *hashes, size_t count,
                       uint32_t *numbers);
-/* Gives the keys the next numbers, for a caller that finds them by other means. An insert may then
- * add them again, and the table can no longer be ordered or cleared. */
-void key_table_append(KeyTable *table, const Key *keys, size_t count);
+/* The same for a vector of tuples, whose fields are the parts of ascending keys. */
+void key_table_insert_parts(KeyTable *table, Arena *scratch, const Vector *parts, uint8_t null_tag,
+                            uint32_t *numbers);
 /* Makes room for `count` keys in all. */
 void key_table_reserve(KeyTable *table, size_t count);
 /* Writes all numbers, in an order that depends on the set of keys alone. */

@@ -23,12 +23,17 @@ static ALWAYS_INLINE void make_doubles(const Words *words, Doubles *doubles)
     *doubles = (Doubles)(*words | 0x4330000000000000) - 0x1p52;
 }
 
-static ALWAYS_INLINE void load_words(const Str *texts, size_t count, uint64_t *words)
+/* Only the first loop cannot be made of vectors. */
+static ALWAYS_INLINE void load_words(const Str *texts, size_t count, uint64_t *restrict words,
+                                     uint8_t *restrict valid)
 {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        words[i] = load64(texts[i].data);
     for (size_t i = 0; i < count; i++) {
-        uint64_t size = texts[i].size, word = (load64(texts[i].data) ^ 0x3030303030303030)
-                                              << (-8 * size & 63);
+        uint64_t size = texts[i].size, word = (words[i] ^ 0x3030303030303030) << (-8 * size & 63);
         words[i] = size - 1 < 8 ? word : -(uint64_t)(size != 0);
+        valid[i] = size != 0;
     }
     memset(words + count, 0, sizeof(Words));
 }
@@ -63,13 +68,13 @@ static ALWAYS_INLINE void read_lanes(uint64_t *lanes, uint64_t *faults, Kind kin
 }
 
 static ALWAYS_INLINE size_t read_column(const Str *texts, size_t count, void *restrict out,
-                                        uint32_t *unread, Kind kind)
+                                        uint8_t *valid, uint32_t *unread, Kind kind)
 {
     uint64_t words[CHUNK + LANES], faults[CHUNK];
     size_t unread_count = 0;
     for (size_t start = 0; start < count; start += CHUNK) {
         size_t size = MIN(CHUNK, count - start);
-        load_words(texts + start, size, words);
+        load_words(texts + start, size, words, valid + start);
         for (size_t i = 0; i < size; i += LANES)
             read_lanes(words + i, faults + i, kind);
         uint64_t any = 0;
@@ -95,9 +100,10 @@ static ALWAYS_INLINE size_t read_column(const Str *texts, size_t count, void *re
 FOR_EACH_VECTOR_WIDTH size_t parse_short_numbers(const Str *texts, Vector *out, uint32_t *unread)
 {
     switch (out->kind) {
-    case KIND_INT: return read_column(texts, out->count, out->data, unread, KIND_INT);
-    case KIND_LONG: return read_column(texts, out->count, out->data, unread, KIND_LONG);
-    case KIND_FLOAT: return read_column(texts, out->count, out->data, unread, KIND_FLOAT);
-    default: return read_column(texts, out->count, out->data, unread, KIND_DOUBLE);
+    case KIND_INT: return read_column(texts, out->count, out->data, out->valid, unread, KIND_INT);
+    case KIND_LONG: return read_column(texts, out->count, out->data, out->valid, unread, KIND_LONG);
+    case KIND_FLOAT:
+        return read_column(texts, out->count, out->data, out->valid, unread, KIND_FLOAT);
+    default: return read_column(texts, out->count, out->data, out->valid, unread, KIND_DOUBLE);
     }
 }

@@ -80,6 +80,31 @@ Vector *vector_nulls(Arena *arena, const Type *type, size_t count)
     return vector;
 }
 
+Vector *vector_with_room(Arena *arena, const Vector *model, size_t count)
+{
+    Vector *vector = vector_like(arena, model, count);
+    vector->children = NEW_ZEROS(arena, Vector *, model->child_count);
+    for (size_t i = 0; i < model->child_count; i++)
+        if (model->children[i])
+            vector->children[i] = vector_with_room(arena, model->children[i], count);
+    return vector;
+}
+
+static void put_own_rows(Vector *whole, size_t start, const Vector *part)
+{
+    size_t width = width_of(whole);
+    memcpy(whole->valid + start, part->valid, part->count);
+    memcpy((char *)whole->data + start * width, part->data, part->count * width);
+}
+
+void vector_put(Vector *whole, size_t start, const Vector *part)
+{
+    put_own_rows(whole, start, part);
+    for (size_t i = 0; i < whole->child_count; i++)
+        if (whole->children[i])
+            vector_put(whole->children[i], start, part->children[i]);
+}
+
 void vector_set_null(Vector *vector, size_t row)
 {
     vector->valid[row] = 0;
@@ -110,65 +135,80 @@ size_t select_flagged(const uint8_t *flags, size_t count, uint32_t *rows)
     return kept;
 }
 
+typedef enum { TAKE_ROWS, TAKE_VALID, TAKE_OR_NULL } Taking;
+
 /* With `null`, NO_ROW copies that instead. */
-static ALWAYS_INLINE void gather(char *restrict to, const char *from, const uint32_t *rows,
-                                 size_t count, size_t width, const void *null)
+static ALWAYS_INLINE void gather(char *restrict to, const char *from, size_t from_count,
+                                 const uint32_t *rows, size_t count, size_t width, const void *null)
 {
-    for (size_t i = 0; i < count; i++)
+    enum { CACHED_BYTES = 512 << 10, AHEAD = 64 };
+    size_t i = 0;
+    for (; !null && from_count * width > CACHED_BYTES && i + AHEAD < count; i++) {
+        __builtin_prefetch(from + rows[i + AHEAD] * width, 0, 2);
+        memcpy(to + i * width, from + rows[i] * width, width);
+    }
+    for (; i < count; i++)
         memcpy(to + i * width, null && rows[i] == NO_ROW ? null : from + rows[i] * width, width);
 }
 
 static ALWAYS_INLINE void gather_rows(Vector *to, const Vector *from, const uint32_t *rows,
-                                      bool with_nulls)
+                                      bool with_nulls, bool is_valid)
 {
     static const Str empty = {str_padding, 0};
     const void *zeros = with_nulls ? str_padding : NULL;
-    if (!with_nulls && to->count >= from->count / 16 && !vector_has_nulls(from))
-        memset(to->valid, 1, to->count);
+    size_t count = to->count;
+    if (is_valid || (!with_nulls && count >= from->count / 16 && !vector_has_nulls(from)))
+        memset(to->valid, 1, count);
     else
-        gather((char *)to->valid, (const char *)from->valid, rows, to->count, 1, zeros);
+        gather((char *)to->valid, (const char *)from->valid, from->count, rows, count, 1, zeros);
     switch (width_of(from)) {
     case 0: break;
-    case 1: gather(to->data, from->data, rows, to->count, 1, zeros); break;
-    case 4: gather(to->data, from->data, rows, to->count, 4, zeros); break;
-    case 8: gather(to->data, from->data, rows, to->count, 8, zeros); break;
+    case 1: gather(to->data, from->data, from->count, rows, count, 1, zeros); break;
+    case 4: gather(to->data, from->data, from->count, rows, count, 4, zeros); break;
+    case 8: gather(to->data, from->data, from->count, rows, count, 8, zeros); break;
     case 16:
-        gather(to->data, from->data, rows, to->count, 16,
+        gather(to->data, from->data, from->count, rows, count, 16,
                !with_nulls        ? NULL
                : holds_text(from) ? &empty
                                   : zeros);
         break;
-    default: gather(to->data, from->data, rows, to->count, sizeof(Value), zeros);
+    default: gather(to->data, from->data, from->count, rows, count, sizeof(Value), zeros);
     }
 }
 
 FOR_EACH_VECTOR_WIDTH static Vector *take(Arena *arena, const Vector *vector, const uint32_t *rows,
-                                          size_t count, bool with_nulls)
+                                          size_t count, Taking taking)
 {
     if (!vector)
         return NULL;
     Vector *taken = vector_like(arena, vector, count);
-    if (with_nulls) {
-        gather_rows(taken, vector, rows, true);
+    if (taking == TAKE_OR_NULL) {
+        gather_rows(taken, vector, rows, true, false);
     } else {
-        gather_rows(taken, vector, rows, false);
+        gather_rows(taken, vector, rows, false, taking == TAKE_VALID);
     }
     if (vector->kind == KIND_TUPLE) {
         taken->children = NEW_ARRAY(arena, Vector *, vector->child_count);
         for (size_t i = 0; i < vector->child_count; i++)
-            taken->children[i] = take(arena, vector->children[i], rows, count, with_nulls);
+            taken->children[i] = take(arena, vector->children[i], rows, count,
+                                      taking == TAKE_VALID ? TAKE_ROWS : taking);
     }
     return taken;
 }
 
 Vector *vector_take(Arena *arena, const Vector *vector, const uint32_t *rows, size_t count)
 {
-    return take(arena, vector, rows, count, false);
+    return take(arena, vector, rows, count, TAKE_ROWS);
 }
 
 Vector *vector_take_or_null(Arena *arena, const Vector *vector, const uint32_t *rows, size_t count)
 {
-    return take(arena, vector, rows, count, true);
+    return take(arena, vector, rows, count, TAKE_OR_NULL);
+}
+
+Vector *vector_take_valid(Arena *arena, const Vector *vector, const uint32_t *rows, size_t count)
+{
+    return take(arena, vector, rows, count, TAKE_VALID);
 }
 
 Vector *vector_slice(Arena *arena, const Vector *vector, size_t start, size_t count)
@@ -271,11 +311,8 @@ Vector *vector_concat(Arena *arena, Vector *const *vectors, size_t vector_count)
     Vector model = *parts[0];
     model.is_ragged = false;
     Vector *whole = vector_like(arena, &model, count);
-    size_t width = width_of(whole);
-    for (size_t i = 0, row = 0; i < vector_count; row += parts[i++]->count) {
-        memcpy(whole->valid + row, parts[i]->valid, parts[i]->count);
-        memcpy((char *)whole->data + row * width, parts[i]->data, parts[i]->count * width);
-    }
+    for (size_t i = 0, row = 0; i < vector_count; row += parts[i++]->count)
+        put_own_rows(whole, row, parts[i]);
     if (whole->child_count)
         concat_children(arena, whole, parts, vector_count);
     return whole;

@@ -80,6 +80,9 @@ Vector *vector_new(Arena *arena, Kind kind, size_t count);
 Vector *vector_nulls(Arena *arena, const Type *type, size_t count);
 /* Copies the array `fields`; if that is NULL, so are the children. No tuple is null. */
 Vector *vector_tuple(Arena *arena, Vector *const *fields, size_t field_count, size_t count);
+/* Shaped like `model`, which holds no lists, with `count` rows for vector_put() to fill. */
+Vector *vector_with_room(Arena *arena, const Vector *model, size_t count);
+void vector_put(Vector *whole, size_t start, const Vector *part);
 /* For a vector that is still being built, and is no tuple. */
 void vector_set_null(Vector *vector, size_t row);
 
@@ -96,6 +99,8 @@ size_t select_flagged(const uint8_t *flags, size_t count, uint32_t *rows);
 Vector *vector_take(Arena *arena, const Vector *vector, const uint32_t *rows, size_t count);
 Vector *vector_take_or_null(Arena *arena, const Vector *vector, const uint32_t *rows,
                             size_t count); /* for NO_ROW */
+/* Faster, for a caller that knows that no row is null. */
+Vector *vector_take_valid(Arena *arena, const Vector *vector, const uint32_t *rows, size_t count);
 Vector *vector_slice(Arena *arena, const Vector *vector, size_t start, size_t count);
 /* The first row, `count` times. */
 Vector *vector_repeat(Arena *arena, const Vector *vector, size_t count);

@@ -3,10 +3,14 @@
  * First each thread combines rows in a table of its own, for as long as that pays. When too few
  * rows find their group, it moves its states to 256 partitions and sends further rows there as they
  * are, trying again now and then. Then each partition is aggregated on its own, in a table that
- * fits the cache. Only the partitions hold much, and they can spill. */
+ * fits the cache. Only the partitions hold much, and they can spill.
+ *
+ * Whole numbers that lie close together skip both: see dense_groups.h. */
 #include "exec/aggregator.h"
+#include "exec/dense_merge.h"
+#include "exec/few_groups.h"
 #include "exec/group_key.h"
-#include "exec/known_groups.h"
+
 #include "exec/row_store.h"
 #include "expr/evaluate.h"
 
@@ -17,11 +21,15 @@ enum {
     FIRST_BYPASS = 1 << 20, /* rows */
     FEW_ROWS = 1 << 13,     /* are aggregated in one table */
     MOST_SORTED = 100000,   /* groups come out in the order of their keys */
+    MOST_DENSE_KEYS = 1 << 21,
+    FREE_PLACES = 4096,    /* an array is used if it has no more than these, */
+    PLACES_FOR_GROUP = 24, /* and these for each group */
 };
 
 typedef struct {
     KeyTable table;
-    KnownGroups known;
+    DenseGroups dense; /* instead of the table, while it has an array */
+    FewGroups *few;    /* for each input */
     size_t reviewed_count, rows_since_review;
     size_t bypass_left, bypass_count;
 } THREAD_ALIGNED Local;
@@ -35,6 +43,8 @@ typedef struct {
     Operator op;
     const Aggregator *aggregator;
     Local *locals;
+    size_t dense_width;   /* the most keys that an array may span; 0 if none can be used */
+    KeyRange dense_range; /* if the groups stayed in arrays to the end; otherwise NO_KEYS */
     /* For each input its rows as they are, and then one for saved states: */
     const RecordLayout **layouts;
     RowStore **stores;
@@ -44,6 +54,28 @@ typedef struct {
     atomic_size_t group_count; /* in the partitions that are done */
 } Combiner;
 
+static size_t thread_budget(const Run *run)
+{
+    return run->budget.limit_bytes / (8 * pool_size(run->pool));
+}
+
+static void prepare_arrays(Combiner *combiner)
+{
+    Run *run = combiner->op.run;
+    const Node *node = combiner->op.node;
+    const Expr *keys = node->inputs.items[0].keys;
+    size_t state_bytes = aggregator_state_bytes(combiner->aggregator), tag_count = 0;
+    combiner->dense_range = NO_KEYS;
+    if (!is_one_whole_number(keys->type) || aggregator_holds_pointers(combiner->aggregator))
+        return;
+    combiner->dense_width = MIN(MOST_DENSE_KEYS, thread_budget(run) / (2 * state_bytes + 2));
+    for (size_t i = 0; i < node->inputs.count; i++)
+        tag_count = MAX(tag_count, node->inputs.items[i].null_tag + 1U);
+    for (size_t i = 0; i < pool_size(run->pool); i++)
+        combiner->locals[i].dense = dense_groups_make(keys->type->fields[0].type->kind, state_bytes,
+                                                      tag_count, &run->budget);
+}
+
 static bool open_combiner(Operator *op, Worker *worker)
 {
     Combiner *combiner = (Combiner *)op;
@@ -51,9 +83,13 @@ static bool open_combiner(Operator *op, Worker *worker)
     const Aggregator *aggregator = combiner->aggregator = aggregator_new(run->arena, op->node);
     size_t inputs = op->node->inputs.count;
     combiner->locals = NEW_ZEROS(run->arena, Local, pool_size(run->pool));
-    for (size_t i = 0; i < pool_size(run->pool); i++)
+    for (size_t i = 0; i < pool_size(run->pool); i++) {
         combiner->locals[i].table =
             key_table_make(aggregator_state_bytes(aggregator), &run->budget);
+        combiner->locals[i].few =
+            arena_zeros(run->arena, inputs * sizeof(FewGroups), _Alignof(Local));
+    }
+    prepare_arrays(combiner);
     combiner->store_count = inputs + 1;
     combiner->layouts = NEW_ARRAY(run->arena, const RecordLayout *, inputs + 1);
     combiner->stores = NEW_ARRAY(run->arena, RowStore *, inputs + 1);
@@ -66,17 +102,45 @@ static bool open_combiner(Operator *op, Worker *worker)
     return true;
 }
 
+static void empty_local(const Combiner *combiner, Local *local)
+{
+    for (size_t i = 0; i < combiner->op.node->inputs.count; i++)
+        few_groups_free(&local->few[i]);
+    dense_groups_free(&local->dense);
+    key_table_free(&local->table);
+    local->reviewed_count = local->rows_since_review = 0;
+}
+
 static void release_combiner(Operator *op)
 {
     Combiner *combiner = (Combiner *)op;
-    for (size_t i = 0; combiner->locals && i < pool_size(op->run->pool); i++) {
-        known_groups_free(&combiner->locals[i].known, &combiner->locals[i].table);
-        key_table_free(&combiner->locals[i].table);
-    }
+    for (size_t i = 0; combiner->locals && i < pool_size(op->run->pool); i++)
+        empty_local(combiner, &combiner->locals[i]);
     for (size_t i = 0; i < combiner->store_count; i++)
         row_store_free(combiner->stores[i]);
     for (size_t i = 0; i < combiner->partition_count; i++)
         key_table_free(&combiner->partitions[i].table);
+}
+
+static States states_of(KeyTable *table)
+{
+    return (States){key_table_state(table, 0), table->entry_bytes, &table->arena};
+}
+
+/* Entries of tables, taken apart. */
+typedef struct {
+    Key *keys;
+    char **states;
+} Entries;
+
+static Entries entries_apart(Arena *arena, Key *const *entries, size_t count)
+{
+    Entries apart = {NEW_ARRAY(arena, Key, count), NEW_ARRAY(arena, char *, count)};
+    for (size_t i = 0; i < count; i++) {
+        apart.keys[i] = *entries[i];
+        apart.states[i] = (char *)(entries[i] + 1);
+    }
+    return apart;
 }
 
 /* ---- On each thread ---- */
@@ -91,28 +155,64 @@ static bool add_to_partitions(Combiner *combiner, Worker *worker, size_t store, 
                          partitions);
 }
 
-static bool flush_table(Combiner *combiner, Worker *worker, Local *local)
+static bool flush_entries(Combiner *combiner, Worker *worker, Entries entries, size_t count)
+{
+    Vector *saved;
+    return !count ||
+           (aggregator_save(combiner->aggregator, &worker->context, entries.states, count,
+                            &saved) &&
+            add_to_partitions(combiner, worker, combiner->store_count - 1, saved, entries.keys,
+                              keys_hash(&worker->arena, entries.keys, count)));
+}
+
+static bool flush_array(Combiner *combiner, Worker *worker, const DenseGroups *dense)
+{
+    Arena *arena = &worker->arena;
+    SeenGroups seen = dense_groups_of_nulls(dense, arena);
+    Vector *column = vector_nulls(arena, type_of(dense->kind), 1);
+    for (size_t i = 0; i < seen.count; i++) {
+        Key *key = keys_encode(arena, &column, 1, 1, NULL, (uint8_t)seen.offsets[i]);
+        if (!flush_entries(combiner, worker, (Entries){key, seen.states + i}, 1))
+            return false;
+    }
+    ArenaMark mark = arena_mark(arena);
+    for (uint64_t done = 0; done < key_range_width(dense->range); done += FREE_PLACES) {
+        KeyRange part = key_range_part(dense->range, done, FREE_PLACES);
+        seen = dense_groups_of_keys(dense, arena, part);
+        column = dense_groups_keys(dense, arena, part.lowest, seen);
+        Key *keys = keys_encode(arena, &column, 1, seen.count, NULL, 0);
+        if (!flush_entries(combiner, worker, (Entries){keys, seen.states}, seen.count))
+            return false;
+        arena_rewind(arena, mark);
+    }
+    return true;
+}
+
+static bool flush_groups(Combiner *combiner, Worker *worker, Local *local)
 {
     Arena *arena = &worker->arena;
     KeyTable *table = &local->table;
+    if (local->dense.seen && !flush_array(combiner, worker, &local->dense))
+        return false;
     for (size_t done = 0, count; done < table->count; done += count) {
         ArenaMark mark = arena_mark(arena);
         count = MIN(table->count - done, combiner->op.run->settings->batch_rows);
         Key **entries = NEW_ARRAY(arena, Key *, count);
         for (size_t i = 0; i < count; i++)
             entries[i] = key_table_key(table, done + i);
-        const Key *keys = keys_of_entries(arena, entries, count);
-        Vector *saved;
-        if (!aggregator_save(combiner->aggregator, &worker->context, entries, count, &saved) ||
-            !add_to_partitions(combiner, worker, combiner->store_count - 1, saved, keys,
-                               keys_hash(arena, keys, count)))
+        if (!flush_entries(combiner, worker, entries_apart(arena, entries, count), count))
             return false;
         arena_rewind(arena, mark);
     }
-    known_groups_free(&local->known, table);
-    key_table_free(table);
-    local->reviewed_count = local->rows_since_review = 0;
+    empty_local(combiner, local);
     return true;
+}
+
+/* Nothing is flushed while this holds. So whether the groups end in arrays, and with that their
+ * order, follows from the keys alone. */
+static bool fits_array(const Combiner *combiner, KeyRange range)
+{
+    return combiner->dense_width && key_range_width(range) <= combiner->dense_width;
 }
 
 /* Each time the table has doubled. If a share h of the rows find their group among n, there are
@@ -121,11 +221,11 @@ static bool review_table(Combiner *combiner, Worker *worker, Local *local)
 {
     const Run *run = combiner->op.run;
     size_t count = local->table.count;
-    size_t bytes = count * (local->table.entry_bytes + 2 * sizeof(uint64_t)) +
-                   local->table.arena.held_bytes + local->known.capacity * sizeof(uint32_t);
-    bool is_too_large = bytes > run->budget.limit_bytes / (8 * pool_size(run->pool)) &&
-                        count >= run->settings->batch_rows;
-    if (count < MAX(FIRST_REVIEW, 2 * local->reviewed_count) && !is_too_large)
+    size_t bytes =
+        count * (local->table.entry_bytes + 2 * sizeof(uint64_t)) + local->table.arena.held_bytes;
+    bool is_too_large = bytes > thread_budget(run) && count >= run->settings->batch_rows;
+    if ((count < MAX(FIRST_REVIEW, 2 * local->reviewed_count) && !is_too_large) ||
+        fits_array(combiner, local->dense.range))
         return true;
     double found = 1 - (double)(count - local->reviewed_count) / (double)local->rows_since_review;
     bool pays = found >= MIN(0.5, (double)count / WORTH_HOLDING);
@@ -136,31 +236,23 @@ static bool review_table(Combiner *combiner, Worker *worker, Local *local)
     if (!pays || (is_too_large && found < 0.5))
         local->bypass_left = (size_t)FIRST_BYPASS << MIN(local->bypass_count, 8);
     local->bypass_count += local->bypass_left > 0;
-    return flush_table(combiner, worker, local);
+    return flush_groups(combiner, worker, local);
 }
 
-static bool update_table(Combiner *combiner, Worker *worker, size_t input, const Vector *inputs,
-                         const uint32_t *groups)
+/* Leaves an array for the keys, if they and those before them are close enough together. */
+static bool consider_array(Combiner *combiner, Worker *worker, Local *local, const Vector *keys)
 {
-    Local *local = &combiner->locals[worker->context.thread];
-    local->rows_since_review += inputs->count;
-    return aggregator_update(combiner->aggregator, &worker->context, input, inputs, &local->table,
-                             groups) &&
-           review_table(combiner, worker, local);
-}
-
-static bool add_by_whole_key(Combiner *combiner, Worker *worker, size_t input, Vector *rows)
-{
-    Local *local = &combiner->locals[worker->context.thread];
-    const NodeInput *source = &combiner->op.node->inputs.items[input];
-    Vector *parts, *inputs;
-    if (!expr_evaluate(&worker->context, source->keys, rows, &parts) ||
-        !aggregator_inputs(combiner->aggregator, &worker->context, input, rows, parts, &inputs))
+    DenseGroups *dense = &local->dense;
+    KeyRange range = whole_keys_range(keys);
+    if (dense->seen && !fits_array(combiner, key_range_join(dense->range, range)) &&
+        !flush_groups(combiner, worker, local))
         return false;
-    uint32_t *groups = NEW_ARRAY(&worker->arena, uint32_t, rows->count);
-    known_groups_insert(&local->known, &local->table, &worker->arena, parts->children[0],
-                        source->null_tag, groups);
-    return update_table(combiner, worker, input, inputs, groups);
+    dense->range = key_range_join(dense->range, range);
+    if (dense->seen ||
+        (fits_array(combiner, dense->range) &&
+         key_range_width(dense->range) <= FREE_PLACES + PLACES_FOR_GROUP * local->table.count))
+        dense_groups_cover(dense, &local->table, &worker->arena);
+    return true;
 }
 
 static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
@@ -171,31 +263,48 @@ static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
     Arena *arena = &worker->arena;
     size_t count = rows->count;
     bool is_one_group = !(source->keys->flags & (EXPR_USES_ROW | EXPR_VOLATILE)) &&
-                        group_key_is_reversible(op->node) && !local->bypass_left;
-    if (!is_one_group && !local->bypass_left &&
-        known_groups_suit(&local->known, source->keys->type))
-        return add_by_whole_key(combiner, worker, input, rows);
+                        group_key_is_reversible(op->node) && !local->bypass_left &&
+                        !combiner->dense_width;
     Vector *parts, *inputs;
-    const Key *keys = evaluate_keys(worker, source,
-                                    is_one_group ? vector_slice(arena, rows, 0, 1) : rows, &parts);
-    if (!keys ||
+    if (!expr_evaluate(&worker->context, source->keys,
+                       is_one_group ? vector_slice(arena, rows, 0, 1) : rows, &parts) ||
         !aggregator_inputs(combiner->aggregator, &worker->context, input, rows, parts, &inputs))
         return false;
-    const uint64_t *hashes = keys_hash(arena, keys, parts->count);
+    if (!local->bypass_left && fits_array(combiner, local->dense.range) &&
+        !consider_array(combiner, worker, local, parts->children[0]))
+        return false;
+    uint32_t *groups = NEW_ARRAY(arena, uint32_t, count);
+    if (local->dense.seen) {
+        dense_groups_find(&local->dense, parts->children[0], source->null_tag, groups);
+        return aggregator_update(combiner->aggregator, &worker->context, input, inputs,
+                                 dense_groups_states(&local->dense, arena), groups);
+    }
     if (local->bypass_left) {
         local->bypass_left -= MIN(count, local->bypass_left);
-        return add_to_partitions(combiner, worker, input, inputs, keys, hashes);
+        const Key *keys =
+            keys_encode(arena, parts->children, parts->child_count, count, NULL, source->null_tag);
+        return add_to_partitions(combiner, worker, input, inputs, keys,
+                                 keys_hash(arena, keys, count));
     }
-    uint32_t *groups = NEW_ARRAY(arena, uint32_t, count);
-    key_table_insert(&local->table, keys, hashes, parts->count, groups);
+    if (is_one_group || !few_groups_insert(&local->few[input], &local->table, arena, parts,
+                                           source->null_tag, groups))
+        key_table_insert_parts(&local->table, arena, parts, source->null_tag, groups);
     for (size_t i = parts->count; i < count; i++)
         groups[i] = groups[0];
-    return update_table(combiner, worker, input, inputs, groups);
+    local->rows_since_review += count;
+    return aggregator_update(combiner->aggregator, &worker->context, input, inputs,
+                             states_of(&local->table), groups) &&
+           review_table(combiner, worker, local);
 }
 
-static bool flush_local(void *state, Worker *worker, size_t thread)
+static bool end_local(void *state, Worker *worker, size_t thread)
 {
-    return flush_table(state, worker, &((Combiner *)state)->locals[thread]);
+    Combiner *combiner = state;
+    Local *local = &combiner->locals[thread];
+    if (!key_range_width(combiner->dense_range))
+        return flush_groups(combiner, worker, local);
+    dense_groups_cover(&local->dense, &local->table, &worker->arena);
+    return true;
 }
 
 /* ---- For each partition ---- */
@@ -209,9 +318,10 @@ static bool add_records(Combiner *combiner, Worker *worker, size_t store,
     key_table_insert(table, keys, keys_hash(arena, keys, count), count, groups);
     const Vector *rows = records_read(arena, combiner->layouts[store], records, count);
     return store + 1 == combiner->store_count
-               ? aggregator_merge(combiner->aggregator, &worker->context, rows, table, groups)
-               : aggregator_update(combiner->aggregator, &worker->context, store, rows, table,
-                                   groups);
+               ? aggregator_merge(combiner->aggregator, &worker->context, rows, states_of(table),
+                                  groups)
+               : aggregator_update(combiner->aggregator, &worker->context, store, rows,
+                                   states_of(table), groups);
 }
 
 static bool add_blocks(Combiner *combiner, Worker *worker, size_t store, const Blocks *blocks,
@@ -257,9 +367,12 @@ static bool emit_entries(Combiner *combiner, Worker *worker, Key *const *entries
         ArenaMark mark = arena_mark(&worker->arena);
         taken = MIN(count - done, combiner->op.run->settings->batch_rows);
         Vector *rows;
-        if (!aggregator_finish(combiner->aggregator, &worker->context, entries + done, taken,
-                               &rows))
+        Entries apart = entries_apart(&worker->arena, entries + done, taken);
+        if (!aggregator_finish(combiner->aggregator, &worker->context, apart.states, taken, &rows))
             return false;
+        if (!rows->children[0])
+            rows->children[0] =
+                group_key_decode(&worker->arena, combiner->op.node, apart.keys, taken);
         operator_emit(&combiner->op, worker, rows);
         arena_rewind(&worker->arena, mark);
     }
@@ -333,24 +446,61 @@ static void produce_sorted(Combiner *combiner, Arena *arena)
     run_pieces(&combiner->op, (Pieces){divide_up(count, job.piece_rows), emit_sorted, &job});
 }
 
+static size_t partitioned_rows(const Combiner *combiner)
+{
+    size_t rows = 0;
+    for (size_t i = 0; i < combiner->store_count; i++)
+        rows += row_store_count(combiner->stores[i]);
+    return rows;
+}
+
+/* Few groups come out in the same order either way. Parts need an even share of the groups. */
+static KeyRange range_of_arrays(const Combiner *combiner, size_t threads)
+{
+    KeyRange range = NO_KEYS;
+    size_t in_tables = 0;
+    bool has_array = false;
+    for (size_t i = 0; i < threads; i++) {
+        range = key_range_join(range, combiner->locals[i].dense.range);
+        in_tables += combiner->locals[i].table.count;
+        has_array |= combiner->locals[i].dense.seen != NULL;
+    }
+    bool stays = fits_array(combiner, range) && !partitioned_rows(combiner) &&
+                 (has_array || in_tables > MOST_SORTED) && combiner->op.node->parallel == 1;
+    return stays ? range : NO_KEYS;
+}
+
 static bool end_rows(Operator *op, Worker *worker, size_t input)
 {
     Combiner *combiner = (Combiner *)op;
     size_t threads = pool_size(op->run->pool);
-    while (threads && !combiner->locals[threads - 1].table.count)
+    if (op->open_inputs)
+        return true;
+    while (threads && !combiner->locals[threads - 1].table.count &&
+           !combiner->locals[threads - 1].dense.seen)
         threads--;
-    if (!op->open_inputs)
-        run_tasks(op, threads, flush_local, combiner);
+    combiner->dense_range = range_of_arrays(combiner, threads);
+    run_tasks(op, threads, end_local, combiner);
     return true;
+}
+
+static void produce_dense(Combiner *combiner, Arena *arena)
+{
+    size_t threads = pool_size(combiner->op.run->pool);
+    DenseGroups *arrays = NEW_ARRAY(arena, DenseGroups, threads);
+    for (size_t i = 0; i < threads; i++)
+        arrays[i] = combiner->locals[i].dense;
+    dense_groups_emit(&combiner->op, combiner->aggregator, arrays, combiner->dense_range);
 }
 
 static bool produce_groups(Operator *op, Worker *worker)
 {
     Combiner *combiner = (Combiner *)op;
-    size_t rows = 0;
-    for (size_t i = 0; i < combiner->store_count; i++)
-        rows += row_store_count(combiner->stores[i]);
-    combiner->partition_count = rows <= FEW_ROWS ? 1 : MOST_PARTITIONS;
+    if (key_range_width(combiner->dense_range)) {
+        produce_dense(combiner, &worker->arena);
+        return true;
+    }
+    combiner->partition_count = partitioned_rows(combiner) <= FEW_ROWS ? 1 : MOST_PARTITIONS;
     combiner->partitions = NEW_ZEROS(op->run->arena, Partition, combiner->partition_count);
     for (size_t i = 0; i < combiner->partition_count; i++)
         combiner->partitions[i].table =

@@ -132,15 +132,23 @@ static Call call_of(Context *context, const Slot *slot, Vector **args, size_t ar
     return (Call){context, slot->aggregation.function, args, arg_count, row_count};
 }
 
-static States states_of(const Slot *slot, KeyTable *table)
+static States states_of(const Slot *slot, States all)
 {
-    return (States){(char *)key_table_state(table, 0) + slot->offset, table->entry_bytes,
-                    &table->arena};
+    all.base += slot->offset;
+    return all;
 }
 
 static const Aggregate *aggregate_of(const Slot *slot)
 {
     return slot->aggregation.function->function->aggregate;
+}
+
+bool aggregator_holds_pointers(const Aggregator *aggregator)
+{
+    for (size_t i = 0; i < aggregator->slots.count; i++)
+        if (aggregate_of(&aggregator->slots.items[i])->save)
+            return true;
+    return false;
 }
 
 static const uint32_t *keep_flagged(Arena *arena, const uint8_t *flags, Call *call,
@@ -157,7 +165,7 @@ static const uint32_t *keep_flagged(Arena *arena, const uint8_t *flags, Call *ca
 }
 
 bool aggregator_update(const Aggregator *aggregator, Context *context, size_t input,
-                       const Vector *inputs, KeyTable *table, const uint32_t *groups)
+                       const Vector *inputs, States states, const uint32_t *groups)
 {
     Vector **next = inputs->children;
     for (size_t i = 0; i < aggregator->slots.count; i++) {
@@ -169,33 +177,33 @@ bool aggregator_update(const Aggregator *aggregator, Context *context, size_t in
         next += call.arg_count;
         const uint32_t *chosen =
             flags ? keep_flagged(context->arena, flags->booleans, &call, groups) : groups;
-        if (!aggregate_of(slot)->update(&call, states_of(slot, table), chosen))
+        if (!aggregate_of(slot)->update(&call, states_of(slot, states), chosen))
             return error_place(context->error, slot->aggregation.span);
     }
     return true;
 }
 
 bool aggregator_merge(const Aggregator *aggregator, Context *context, const Vector *saved,
-                      KeyTable *table, const uint32_t *groups)
+                      States states, const uint32_t *groups)
 {
     for (size_t i = 0; i < aggregator->slots.count; i++) {
         const Slot *slot = &aggregator->slots.items[i];
         Call call = call_of(context, slot, &saved->children[i], 1, saved->count);
-        if (!aggregate_of(slot)->merge(&call, states_of(slot, table), groups))
+        if (!aggregate_of(slot)->merge(&call, states_of(slot, states), groups))
             return error_place(context->error, slot->aggregation.span);
     }
     return true;
 }
 
-static void **states_in(Arena *arena, const Slot *slot, Key *const *entries, size_t count)
+static void **states_in(Arena *arena, const Slot *slot, char *const *all, size_t count)
 {
     void **states = NEW_ARRAY(arena, void *, count);
     for (size_t i = 0; i < count; i++)
-        states[i] = (char *)(entries[i] + 1) + slot->offset;
+        states[i] = all[i] + slot->offset;
     return states;
 }
 
-bool aggregator_save(const Aggregator *aggregator, Context *context, Key *const *entries,
+bool aggregator_save(const Aggregator *aggregator, Context *context, char *const *states,
                      size_t count, Vector **saved)
 {
     Arena *arena = context->arena;
@@ -203,22 +211,14 @@ bool aggregator_save(const Aggregator *aggregator, Context *context, Key *const 
     for (size_t i = 0; i < aggregator->slots.count; i++) {
         const Slot *slot = &aggregator->slots.items[i];
         Call call = call_of(context, slot, NULL, 0, count);
-        if (!aggregate_save(&call, states_in(arena, slot, entries, count),
+        if (!aggregate_save(&call, states_in(arena, slot, states, count),
                             (*saved)->children[i] = vector_new(arena, KIND_BYTES, count)))
             return error_place(context->error, slot->aggregation.span);
     }
     return true;
 }
 
-Key *keys_of_entries(Arena *arena, Key *const *entries, size_t count)
-{
-    Key *keys = NEW_ARRAY(arena, Key, count);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = *entries[i];
-    return keys;
-}
-
-bool aggregator_finish(const Aggregator *aggregator, Context *context, Key *const *entries,
+bool aggregator_finish(const Aggregator *aggregator, Context *context, char *const *states,
                        size_t count, Vector **rows)
 {
     Arena *arena = context->arena;
@@ -227,13 +227,12 @@ bool aggregator_finish(const Aggregator *aggregator, Context *context, Key *cons
     for (size_t i = 0; i < aggregator->slots.count; i++) {
         const Slot *slot = &aggregator->slots.items[i];
         Call call = call_of(context, slot, NULL, 0, count);
-        if (!aggregate_of(slot)->finish(&call, states_in(arena, slot, entries, count),
+        if (!aggregate_of(slot)->finish(&call, states_in(arena, slot, states, count),
                                         fields[slot->field] = call_result(&call)))
             return error_place(context->error, slot->aggregation.span);
     }
-    fields[0] = fields[0]
-                    ? group_key_of_parts(
-                          node, wire_unpack(arena, fields[0], node->inputs.items[0].keys->type))
-                    : group_key_decode(arena, node, keys_of_entries(arena, entries, count), count);
+    if (fields[0])
+        fields[0] = group_key_of_parts(
+            node, wire_unpack(arena, fields[0], node->inputs.items[0].keys->type));
     return true;
 }

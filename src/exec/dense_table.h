@@ -1,20 +1,28 @@
 /* One side of a join whose keys are distinct whole numbers that lie close together, as ids do.
  *
  * A key less the lowest is an index into an array of rows, so nothing is encoded, hashed or
- * compared, and the table is a fraction of the size of a JoinTable. Any thread may read it, with
- * whole_keys_find(). */
+ * compared, and the table is a fraction of the size of a JoinTable. Any thread may read it. */
 #pragma once
 
 #include "exec/row_store.h"
 #include "exec/whole_keys.h"
 
 typedef struct {
-    int64_t lowest;
-    uint64_t width;
-    uint32_t *rows; /* NO_ROW for an absent key, and once more at `width`; NULL without a table */
+    KeyRange range;
+    Vector *numbers; /* of the row for each key, and then NO_ROW; NULL without a table */
+    Vector *rows;    /* their text is a view of the blocks */
+    bool *has_nulls; /* for each of their fields */
+    Arena arena;
 } DenseTable;
 
-/* `parts` is the type of the keys, and the blocks are in memory. Returns the records, in `arena`
- * like the table; or NULL if they do not suit one. */
-const char **dense_table_build(Run *run, Worker *worker, const Type *parts, const Blocks *blocks,
-                               Arena *arena, DenseTable *table);
+/* Whether such keys and rows can be held at all. */
+bool dense_table_suits(const Type *parts, const Type *rows, const Demand *demand);
+/* The blocks are in memory, and `range` is that of their keys. Returns whether they suit a table.
+ */
+bool dense_table_build(Operator *op, const Type *parts, const RecordLayout *layout,
+                       const Blocks *blocks, KeyRange range, DenseTable *table);
+/* The number of each key's row, or NO_ROW. */
+uint32_t *dense_table_find(const DenseTable *table, Arena *arena, const Vector *keys);
+Vector *dense_table_take(const DenseTable *table, Arena *arena, const uint32_t *numbers,
+                         size_t count);
+void dense_table_free(DenseTable *table);

@@ -16,7 +16,8 @@ typedef struct {
     RowStore *stores[2];    /* the streamed side has one only if there are partitions */
     size_t partition_count; /* 0 for none */
     JoinTable table;
-    DenseTable dense; /* instead, where the keys allow; its rows are `decoded` */
+    DenseTable dense; /* instead, where the keys allow */
+    KeyRange *ranges; /* of the held keys, for each thread; NULL if they cannot be dense */
     size_t item_count;
     _Atomic uint8_t *matched; /* for each item, if the held side is kept */
     Vector *decoded; /* the rows of a small table, in the order of its items; otherwise NULL */
@@ -39,6 +40,12 @@ static bool open_joiner(Operator *op, Worker *worker)
                                            demand_field(op->node->demand, i), NO_TAG);
     joiner->stores[joiner->held] =
         row_store_new(op->run, (RowStoreOptions){1, true, 2 * sizeof(SortItem) + sizeof(uint64_t)});
+    const NodeInput *held = side(joiner, joiner->held);
+    if (dense_table_suits(held->keys->type, held->node->type,
+                          demand_field(op->node->demand, joiner->held)))
+        joiner->ranges = NEW_ARRAY(op->run->arena, KeyRange, pool_size(op->run->pool));
+    for (size_t i = 0; joiner->ranges && i < pool_size(op->run->pool); i++)
+        joiner->ranges[i] = NO_KEYS;
     return true;
 }
 
@@ -48,6 +55,7 @@ static void drop_table(Joiner *joiner)
     joiner->matched = NULL;
     joiner->decoded = NULL;
     arena_free(&joiner->decoded_arena);
+    dense_table_free(&joiner->dense);
     join_table_free(joiner->op.run, &joiner->table);
 }
 
@@ -74,39 +82,23 @@ static Vector *read_items(const Joiner *joiner, Arena *arena, const size_t *item
     return records_read(arena, joiner->layouts[joiner->held], records, count);
 }
 
-/* Rows taken from a column of lists share all of its members, which a large table has too many of.
- */
-static bool holds_lists(const Type *type, const Demand *demand)
+static bool load_dense(Joiner *joiner, const Blocks *blocks)
 {
-    bool holds = demand && type->kind != KIND_TUPLE && type->element;
-    for (size_t i = 0; demand && i < type->field_count; i++)
-        holds |= holds_lists(type->fields[i].type, demand_field(demand, i));
-    return holds;
-}
-
-static bool load_dense(Joiner *joiner, Worker *worker, const Blocks *blocks)
-{
-    if (holds_lists(side(joiner, joiner->held)->node->type,
-                    demand_field(joiner->op.node->demand, joiner->held)))
+    KeyRange range = NO_KEYS;
+    for (size_t i = 0; joiner->ranges && i < pool_size(joiner->op.run->pool); i++)
+        range = key_range_join(range, joiner->ranges[i]);
+    if (!dense_table_build(&joiner->op, side(joiner, joiner->held)->keys->type,
+                           joiner->layouts[joiner->held], blocks, range, &joiner->dense))
         return false;
-    Arena *arena = &joiner->decoded_arena;
-    arena->budget = &joiner->op.run->budget;
-    const char **records =
-        dense_table_build(joiner->op.run, worker, side(joiner, joiner->held)->keys->type, blocks,
-                          arena, &joiner->dense);
-    if (records)
-        joiner->decoded =
-            records_read(arena, joiner->layouts[joiner->held], records, blocks->row_count);
-    else
-        arena_free(arena);
-    return records;
+    joiner->decoded = joiner->dense.rows;
+    return true;
 }
 
 static bool load_table(Joiner *joiner, Worker *worker, size_t partition)
 {
     Blocks blocks = row_store_blocks(joiner->stores[joiner->held], partition, &worker->arena);
     joiner->item_count = blocks.row_count;
-    bool is_dense = !joiner->partition_count && load_dense(joiner, worker, &blocks);
+    bool is_dense = !joiner->partition_count && load_dense(joiner, &blocks);
     if (!is_dense && !join_table_build(&joiner->op, &blocks, &joiner->table))
         return false;
     if (side(joiner, joiner->held)->kept)
@@ -242,9 +234,7 @@ static bool probe_dense(Joiner *joiner, Worker *worker, Vector *rows)
     Vector *parts, *sides[2];
     if (!expr_evaluate(&worker->context, streamed->keys, rows, &parts))
         return false;
-    uint32_t *found = NEW_ARRAY(arena, uint32_t, rows->count);
-    whole_keys_find(parts->children[0], joiner->dense.lowest, joiner->dense.rows,
-                    joiner->dense.width, found);
+    uint32_t *found = dense_table_find(&joiner->dense, arena, parts->children[0]);
     for (size_t i = 0; joiner->matched && i < rows->count; i++)
         if (found[i] != NO_ROW &&
             !atomic_load_explicit(&joiner->matched[found[i]], memory_order_relaxed))
@@ -257,10 +247,7 @@ static bool probe_dense(Joiner *joiner, Worker *worker, Vector *rows)
         count += found[i] != NO_ROW;
     }
     rows = vector_narrow(arena, rows, demand_field(joiner->op.node->demand, joiner->streamed));
-    const Vector *held = joiner->decoded; /* No row is null, so only its fields are taken. */
-    sides[joiner->held] = vector_tuple(arena, NULL, held->child_count, count);
-    for (size_t i = 0; i < held->child_count; i++)
-        sides[joiner->held]->children[i] = vector_take(arena, held->children[i], found, count);
+    sides[joiner->held] = dense_table_take(&joiner->dense, arena, found, count);
     if (count < rows->count && streamed->kept)
         sides[joiner->held] = vector_spread(arena, sides[joiner->held], partnered, rows->count);
     else if (count < rows->count)
@@ -274,11 +261,16 @@ static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
 {
     Joiner *joiner = (Joiner *)op;
     Arena *arena = &worker->arena;
-    if (joiner->dense.rows)
+    if (joiner->dense.numbers)
         return probe_dense(joiner, worker, rows);
-    const Key *keys = evaluate_keys(worker, side(joiner, input), rows, NULL);
+    Vector *parts;
+    const Key *keys = evaluate_keys(worker, side(joiner, input), rows, &parts);
     if (!keys)
         return false;
+    if (joiner->ranges && input == joiner->held) {
+        KeyRange *range = &joiner->ranges[worker->context.thread];
+        *range = key_range_join(*range, whole_keys_range(parts->children[0]));
+    }
     if (!joiner->stores[input]) {
         probe(joiner, worker, vector_narrow(arena, rows, demand_field(op->node->demand, input)),
               keys);

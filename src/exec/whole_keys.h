@@ -9,19 +9,35 @@ static inline bool is_one_whole_number(const Type *parts)
     return kind == KIND_INT || kind == KIND_LONG;
 }
 
-static inline int64_t whole_at(const Vector *keys, size_t row)
+/* Both ends belong to it. */
+typedef struct {
+    int64_t lowest, highest;
+} KeyRange;
+
+#define NO_KEYS ((KeyRange){INT64_MAX, INT64_MIN})
+
+static inline KeyRange key_range_join(KeyRange a, KeyRange b)
 {
-    return keys->kind == KIND_INT ? keys->ints[row] : keys->longs[row];
+    return (KeyRange){MIN(a.lowest, b.lowest), MAX(a.highest, b.highest)};
 }
 
-/* Writes array[key - lowest] for each key, and NO_ROW for a null. Keys outside the `width` places
- * get array[width]. */
-static inline void whole_keys_find(const Vector *keys, int64_t lowest, const uint32_t *array,
-                                   uint64_t width, uint32_t *restrict found)
+/* How many keys it has, or UINT64_MAX for all 2^64. */
+static inline uint64_t key_range_width(KeyRange range)
 {
-    const Vector column = *keys;
-    for (size_t i = 0; i < column.count; i++) {
-        uint64_t place = MIN((uint64_t)whole_at(&column, i) - (uint64_t)lowest, width);
-        found[i] = array[place] | ((uint32_t)column.valid[i] - 1);
-    }
+    uint64_t span = (uint64_t)range.highest - (uint64_t)range.lowest;
+    return range.lowest > range.highest ? 0 : span + (span < UINT64_MAX);
 }
+
+/* Its keys from number `start` on, and at most `count` of them. `start` is less than its width. */
+static inline KeyRange key_range_part(KeyRange range, uint64_t start, uint64_t count)
+{
+    int64_t lowest = range.lowest + (int64_t)start;
+    return (KeyRange){lowest, lowest + (int64_t)(MIN(count, key_range_width(range) - start) - 1)};
+}
+
+/* Of the keys that are not null. */
+KeyRange whole_keys_range(const Vector *keys);
+/* Writes first + key - base for each key among the `width` from `base` on, and `other` for the rest
+ * and for nulls. */
+void whole_keys_place(const Vector *keys, uint64_t base, uint64_t width, uint32_t first,
+                      uint32_t other, uint32_t *places);

@@ -10,6 +10,7 @@ typedef struct {
     LinePiece piece;
     FieldIndex index;
     bool is_read, is_utf8;
+    size_t even_width;           /* the number of fields, if all lines have the same; otherwise 0 */
     size_t first_line, end_line; /* of the batch */
 } THREAD_ALIGNED Reader;
 
@@ -82,10 +83,8 @@ static bool may_be_shifted(const Scan *scan, const Reader *reader)
     const FieldIndex *index = &reader->index;
     if (scan->delimiter == '\n' || scan->passes_lines || !index->line_count)
         return false;
-    return reader->piece.starts_file ||
-           index->firsts[index->line_count] !=
-               index->line_count *
-                   (scan->schema->field_count ? scan->schema->field_count : index->firsts[1]);
+    return reader->piece.starts_file || !reader->even_width ||
+           (scan->schema->field_count && scan->schema->field_count != reader->even_width);
 }
 
 static bool read_piece(const Scan *scan, Reader *reader, Context *context)
@@ -106,6 +105,7 @@ static bool read_piece(const Scan *scan, Reader *reader, Context *context)
         field_index_join(&reader->index);
     else if (scan->passes_lines) /* A note names the field that is not UTF-8. */
         field_index_build(&reader->index, piece_text(reader), scan->delimiter);
+    reader->even_width = field_index_even_width(&reader->index);
     reader->end_line =
         scan->options->skips_header && reader->piece.starts_file && reader->index.line_count;
     if (may_be_shifted(scan, reader) &&
@@ -128,26 +128,53 @@ bool delimited_next(void *state, Context *context, size_t *row_count)
     return true;
 }
 
-/* Returns whether some line was too short. */
-static ALWAYS_INLINE bool fill_column(const Reader *reader, uint32_t field, const uint32_t *rows,
-                                      const Vector *out)
+/* Copies where the field starts and where the next does, as one word for each row. Returns whether
+ * some line was too short. */
+static ALWAYS_INLINE bool find_bounds(const Reader *reader, uint32_t field, const uint32_t *rows,
+                                      size_t count, uint32_t (*restrict bounds)[2])
 {
     const uint32_t *starts = reader->index.starts,
                    *firsts = reader->index.firsts + reader->first_line;
+    size_t width = reader->even_width;
+    if (field < width) {
+        starts += firsts[0] + field;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            memcpy(bounds[i], starts + (rows ? rows[i] : i) * width, sizeof bounds[i]);
+        return false;
+    }
+    static const uint32_t empty[2] = {0, 1};
+    bool some_short = false;
+    for (size_t i = 0; i < count; i++) {
+        size_t line = rows ? rows[i] : i, n = (size_t)firsts[line] + field;
+        if (LIKELY(n < firsts[line + 1])) {
+            memcpy(bounds[i], starts + n, sizeof bounds[i]);
+        } else {
+            memcpy(bounds[i], empty, sizeof empty);
+            some_short = true;
+        }
+    }
+    return some_short;
+}
+
+/* In two loops, so that the compiler can make vectors of the second. */
+static ALWAYS_INLINE bool fill_column(const Reader *reader, Arena *arena, uint32_t field,
+                                      const uint32_t *rows, const Vector *out)
+{
+    size_t count = out->count;
+    ArenaMark mark = arena_mark(arena);
+    uint32_t(*restrict bounds)[2] = arena_allocate(arena, count * sizeof *bounds);
+    bool some_short = find_bounds(reader, field, rows, count, bounds);
     const char *text = reader->piece.text;
     Str *restrict texts = out->texts;
     uint8_t *restrict valid = out->valid;
-    bool some_short = false;
-    for (size_t i = 0, count = out->count; i < count; i++) {
-        size_t line = rows ? rows[i] : i, n = (size_t)firsts[line] + field;
-        if (LIKELY(n < firsts[line + 1])) {
-            texts[i] = (Str){text + starts[n], starts[n + 1] - starts[n] - 1};
-        } else {
-            texts[i] = STR_EMPTY;
-            some_short = true;
-        }
-        valid[i] = texts[i].size > 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t size = bounds[i][1] - bounds[i][0] - 1;
+        texts[i].data = text + bounds[i][0];
+        texts[i].size = size;
+        valid[i] = size > 0;
     }
+    arena_rewind(arena, mark);
     return some_short;
 }
 
@@ -185,8 +212,8 @@ FOR_EACH_VECTOR_WIDTH Vector *delimited_column(void *state, Context *context, si
     if (scan->options->tag && field-- == 0)
         return tag_column(scan, context, count);
     Vector *out = vector_new(context->arena, KIND_BYTES, count);
-    bool some_short = rows ? fill_column(reader, (uint32_t)field, rows, out)
-                           : fill_column(reader, (uint32_t)field, NULL, out);
+    bool some_short = rows ? fill_column(reader, context->arena, (uint32_t)field, rows, out)
+                           : fill_column(reader, context->arena, (uint32_t)field, NULL, out);
     if (scan->delimiter == '\n')
         memset(out->valid, field == 0, count);
     else if (some_short && scan->schema->kind == KIND_TUPLE &&

@@ -138,6 +138,15 @@ static void (*const scanners[])(FieldIndex *, Str, char, bool) = {scan_by_16};
 
 int field_index_best_level(void) { return simd_best_level(); }
 
+FOR_EACH_VECTOR_WIDTH size_t field_index_even_width(const FieldIndex *index)
+{
+    const uint32_t *firsts = index->firsts;
+    uint32_t width = index->line_count ? firsts[1] : 0, differences = 0;
+    for (size_t i = 0; i < index->line_count; i++)
+        differences |= (firsts[i + 1] - firsts[i]) ^ width;
+    return differences ? 0 : width;
+}
+
 void field_index_free(FieldIndex *index)
 {
     memory_free(NULL, index->starts, index->capacity * sizeof *index->starts);

@@ -22,6 +22,8 @@ void field_index_build(FieldIndex *index, Str text, char delimiter);
 void field_index_build_quoted(FieldIndex *index, Str text, char delimiter, int level);
 /* Makes room for text of that size, and starts the first line. */
 void field_index_reserve(FieldIndex *index, size_t size);
+/* The number of fields in each line, or 0 if they differ. */
+size_t field_index_even_width(const FieldIndex *index);
 /* Makes all the text one line of one field. */
 static inline void field_index_join(FieldIndex *index)
 {

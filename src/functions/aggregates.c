@@ -50,19 +50,30 @@ typedef struct {
 
 static ALWAYS_INLINE void whole_add(WholeSum *sum, int64_t value, int64_t count)
 {
-    if (UNLIKELY(__builtin_add_overflow(sum->low, value, &sum->low)))
+    int64_t low;
+    if (UNLIKELY(__builtin_add_overflow(sum->low, value, &low)))
         sum->wraps += value < 0 ? -1 : 1;
+    sum->low = low;
     sum->count += count;
+}
+
+static ALWAYS_INLINE void whole_update_as(Vector input, States states, const uint32_t *groups,
+                                          bool has_nulls)
+{
+#pragma GCC unroll 2
+    for (size_t i = 0; i < input.count; i++) {
+        int64_t value = input.kind == KIND_INT ? input.ints[i] : input.longs[i],
+                valid = has_nulls ? input.valid[i] : 1;
+        whole_add(state_of(states, groups[i]), value & -valid, valid);
+    }
 }
 
 static bool whole_update(Call *call, States states, const uint32_t *groups)
 {
-    const Vector input = *call->args[0];
-    for (size_t i = 0; i < input.count; i++) {
-        int64_t value = input.kind == KIND_INT ? input.ints[i] : input.longs[i],
-                valid = input.valid[i];
-        whole_add(state_of(states, groups[i]), value & -valid, valid);
-    }
+    if (vector_has_nulls(call->args[0]))
+        whole_update_as(*call->args[0], states, groups, true);
+    else
+        whole_update_as(*call->args[0], states, groups, false);
     return true;
 }
 
@@ -103,15 +114,25 @@ typedef struct {
     double sum, count; /* side by side, so that one vector addition updates both */
 } RealSum;
 
-static bool real_update(Call *call, States states, const uint32_t *groups)
+static ALWAYS_INLINE void real_update_as(Vector input, States states, const uint32_t *groups,
+                                         bool has_nulls)
 {
-    const Vector input = *call->args[0];
+#pragma GCC unroll 2
     for (size_t i = 0; i < input.count; i++) {
         double *sum = state_of(states, groups[i]);
-        __m128d valid = _mm_castsi128_pd(_mm_set1_epi64x(-(int64_t)input.valid[i]));
+        __m128d valid =
+            _mm_castsi128_pd(_mm_set1_epi64x(has_nulls ? -(int64_t)input.valid[i] : -1));
         _mm_storeu_pd(
             sum, _mm_add_pd(_mm_loadu_pd(sum), _mm_and_pd(_mm_set_pd(1, input.doubles[i]), valid)));
     }
+}
+
+static bool real_update(Call *call, States states, const uint32_t *groups)
+{
+    if (vector_has_nulls(call->args[0]))
+        real_update_as(*call->args[0], states, groups, true);
+    else
+        real_update_as(*call->args[0], states, groups, false);
     return true;
 }
 
