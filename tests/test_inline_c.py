@@ -117,6 +117,21 @@ const char *text(int n) {
     assert trotter.lines(script("text(n)", code)) == [f"({'x' * n})" for n in sizes]
 
 
+@pytest.mark.parametrize("compiler", ["cc", "clang"])
+def test_ctype_agrees_with_the_c_library_on_every_character(trotter, monkeypatch, compiler):
+    monkeypatch.setenv("CC", compiler)
+    code = """#include <ctype.h>
+int agreeing(int n) {
+    int (*volatile upper)(int) = toupper, (*volatile lower)(int) = tolower;
+    int (*volatile letter)(int) = isalpha, (*volatile space)(int) = isspace, count = 0;
+    for (int c = -128; c < 256; c++)
+        count += toupper(c) == upper(c) && tolower(c) == lower(c) &&
+                 !isalpha(c) == !letter(c) && !isspace(c) == !space(c);
+    return count;
+}"""
+    assert trotter.lines(script("agreeing(n)", code)) == ["(384)", "(384)", "()"]
+
+
 def test_a_call_is_made_for_each_row(trotter):
     code = """int next(void) { static int n; return ++n; }
 int sum(int x) { static int n; return n += x; }"""

@@ -1,6 +1,7 @@
 /* Linked with the C of a script, in place of the parts of the C library that would harm the engine:
  * those that write to standard output, end the process, or share a buffer between threads. Each
  * thread loads its own copy of this code, and so of its static variables. */
+#include <ctype.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -53,3 +54,16 @@ struct tm *__wrap_gmtime(const time_t *time) { return gmtime_r(time, &time_parts
 struct tm *__wrap_localtime(const time_t *time) { return localtime_r(time, &time_parts); }
 char *__wrap_asctime(const struct tm *parts) { return asctime_r(parts, time_text); }
 char *__wrap_ctime(const time_t *time) { return ctime_r(time, time_text); }
+
+/* ---- The tables of letters.c ---- */
+
+enum { CHARACTERS = 128 + 256 };
+unsigned short trotter_classes[CHARACTERS];
+int trotter_uppers[CHARACTERS], trotter_lowers[CHARACTERS];
+
+__attribute__((constructor(101))) static void copy_tables(void)
+{
+    memcpy(trotter_classes, *__ctype_b_loc() - 128, sizeof trotter_classes);
+    memcpy(trotter_uppers, *__ctype_toupper_loc() - 128, sizeof trotter_uppers);
+    memcpy(trotter_lowers, *__ctype_tolower_loc() - 128, sizeof trotter_lowers);
+}
