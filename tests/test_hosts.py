@@ -113,6 +113,18 @@ def test_types_come_from_the_signature(trotter, code):
     ]
 
 
+def test_csharp_text_of_every_length_with_another_letter_at_every_place(trotter):
+    texts = [
+        "abcdefghi"[:at] + letter + "jklmnopqr"[:rest]
+        for letter in "zéĀ"
+        for at in range(9)
+        for rest in range(9)
+    ]
+    code = "#CS\npublic static string sized(string s) => s.Length + s;\n#ENDCS"
+    script = over(trotter, "".join(f"{text}\n" for text in texts), "s:chararray", "sized(s)", code)
+    assert trotter.lines(script) == [f"({len(text)}{text})" for text in texts]
+
+
 def test_csharp_value_tuples_name_their_fields_and_defaults_apply(trotter):
     code = """
 using System.Text.RegularExpressions;

@@ -17,7 +17,7 @@ namespace Trotter
         readonly ParameterInfo[] parameters;
         readonly Type repeated; // the T of a last `params T[]`, or null
         readonly Type stored;   // the type of the array of results
-        Action<Array[], Array, int> callRow;
+        Action<Array[], Array, int> callRows;
         Array results;
 
         public Method(MethodInfo target)
@@ -78,34 +78,72 @@ namespace Trotter
         /// <summary>Unless the method is static, the first column holds its objects. The next call reuses the result.</summary>
         public Array Call(int count, params Array[] columns)
         {
-            callRow = callRow ?? Emit();
+            callRows = callRows ?? Emit();
             results = results?.Length == count ? results : Array.CreateInstance(stored, count);
-            for (Row = 0; Row < count; Row++)
-                callRow(columns, results, Row);
+            callRows(columns, results, count);
             Row = NoRow;
             return results;
         }
 
-        /// <summary>results[row] = target(columns[0][row], ...), without reflection's boxes.</summary>
+        /// <summary>For each row, results[row] = target(columns[0][row], ...), without reflection's boxes.</summary>
         Action<Array[], Array, int> Emit()
         {
-            var method = new DynamicMethod("CallRow", null, new[] { typeof(Array[]), typeof(Array), typeof(int) }, typeof(Method), true);
+            var method = new DynamicMethod("CallRows", null, new[] { typeof(Array[]), typeof(Array), typeof(int) }, typeof(Method), true);
             ILGenerator code = method.GetILGenerator();
-            code.Emit(OpCodes.Ldarg_1);
-            code.Emit(OpCodes.Castclass, stored.MakeArrayType());
-            code.Emit(OpCodes.Ldarg_2);
             List<Type> types = parameters.Select(parameter => parameter.ParameterType).ToList();
             if (!target.IsStatic)
                 types.Insert(0, target.DeclaringType);
-            for (int i = 0; i < types.Count; i++)
+            var columns = new List<LocalBuilder>();
+            foreach (Type type in types)
             {
                 code.Emit(OpCodes.Ldarg_0);
-                code.Emit(OpCodes.Ldc_I4, i);
+                code.Emit(OpCodes.Ldc_I4, columns.Count);
                 code.Emit(OpCodes.Ldelem_Ref);
-                code.Emit(OpCodes.Castclass, types[i].MakeArrayType());
-                code.Emit(OpCodes.Ldarg_2);
+                columns.Add(KeepArray(code, type));
+            }
+            code.Emit(OpCodes.Ldarg_1);
+            LocalBuilder output = KeepArray(code, stored), row = code.DeclareLocal(typeof(int));
+            Label body = code.DefineLabel(), test = code.DefineLabel();
+            code.Emit(OpCodes.Br, test);
+
+            code.MarkLabel(body);
+            code.Emit(OpCodes.Ldloc, row);
+            code.Emit(OpCodes.Stsfld, typeof(Method).GetField(nameof(Row)));
+            code.Emit(OpCodes.Ldloc, output);
+            code.Emit(OpCodes.Ldloc, row);
+            for (int i = 0; i < types.Count; i++)
+            {
+                code.Emit(OpCodes.Ldloc, columns[i]);
+                code.Emit(OpCodes.Ldloc, row);
                 code.Emit(OpCodes.Ldelem, types[i]);
             }
+            EmitCall(code);
+            code.Emit(OpCodes.Stelem, stored);
+            code.Emit(OpCodes.Ldloc, row);
+            code.Emit(OpCodes.Ldc_I4_1);
+            code.Emit(OpCodes.Add);
+            code.Emit(OpCodes.Stloc, row);
+
+            code.MarkLabel(test);
+            code.Emit(OpCodes.Ldloc, row);
+            code.Emit(OpCodes.Ldarg_2);
+            code.Emit(OpCodes.Blt, body);
+            code.Emit(OpCodes.Ret);
+            return (Action<Array[], Array, int>)method.CreateDelegate(typeof(Action<Array[], Array, int>));
+        }
+
+        /// <summary>Moves the array on the stack to a variable of its own type.</summary>
+        static LocalBuilder KeepArray(ILGenerator code, Type item)
+        {
+            LocalBuilder array = code.DeclareLocal(item.MakeArrayType());
+            code.Emit(OpCodes.Castclass, array.LocalType);
+            code.Emit(OpCodes.Stloc, array);
+            return array;
+        }
+
+        /// <summary>Replaces the arguments on the stack with the result to store.</summary>
+        void EmitCall(ILGenerator code)
+        {
             // Through a pointer, since an inlined method would leave no line in an exception.
             code.Emit(OpCodes.Ldc_I8, target.MethodHandle.GetFunctionPointer().ToInt64());
             code.Emit(OpCodes.Conv_I);
@@ -118,9 +156,6 @@ namespace Trotter
                 code.Emit(OpCodes.Ldc_I4_0);
                 code.Emit(OpCodes.Call, typeof(Nested).GetMethod(nameof(Nested.Snapshot)));
             }
-            code.Emit(OpCodes.Stelem, stored);
-            code.Emit(OpCodes.Ret);
-            return (Action<Array[], Array, int>)method.CreateDelegate(typeof(Action<Array[], Array, int>));
         }
     }
 }

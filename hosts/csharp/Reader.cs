@@ -98,8 +98,10 @@ namespace Trotter
                         DateTimeOffset.FromUnixTimeMilliseconds(millis).ToOffset(TimeSpan.FromMinutes(offset / 60))).ToArray();
             }
             var texts = new string[count];
-            for (int i = 0, start = StartTexts(), size; i < count; i++, start += size + 1)
-                texts[i] = Utf8.Decode(bytes, start, size = Number());
+            int start = StartTexts();
+            int[] sizes = Block<int>(count, 4);
+            for (int i = 0; i < count; start += sizes[i++] + 1)
+                texts[i] = Utf8.Decode(bytes, start, sizes[i]);
             return tag == 'I' ? Array.ConvertAll(texts, BigInteger.Parse) : tag == 'D' ? Array.ConvertAll(texts, Decimal) : (Array)texts;
         }
 

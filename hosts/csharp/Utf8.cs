@@ -8,36 +8,63 @@ namespace Trotter
     /// <summary>A byte that is not UTF-8 passes through as a lone surrogate, U+DC80 to U+DCFF.</summary>
     static class Utf8
     {
+        const ulong NotAscii = 0xFF80FF80FF80FF80;
         static readonly Encoding Strict = new UTF8Encoding(false, true);
 
-        /// <summary>On Mono, Encoding costs more than most functions do, so ASCII goes around it.</summary>
+        // On Mono, Encoding costs more than most functions do, so ASCII goes around it, four letters at
+        // a time. The last step overlaps the one before it, and so stays within both texts.
+
         public static unsafe string Decode(byte[] bytes, int start, int size)
         {
             string text = new string('\0', size);
-            int seen = 0;
-            fixed (char* letters = text)
+            ulong seen = 0;
+            fixed (char* to = text)
             fixed (byte* all = bytes)
             {
-                char* to = letters;
-                for (byte* from = all + start, end = from + size; from < end; from++)
-                    seen |= *to++ = (char)*from;
+                byte* from = all + start;
+                for (int at = 0, last = size - 4; at < size; at += 4)
+                {
+                    if (last < 0)
+                    {
+                        for (; at < size; at++)
+                            seen |= to[at] = (char)from[at];
+                        break;
+                    }
+                    at = at < last ? at : last;
+                    ulong four = *(uint*)(from + at);
+                    four = (four | four << 16) & 0x0000FFFF0000FFFF;
+                    seen |= *(ulong*)(to + at) = (four | four << 8) & 0x00FF00FF00FF00FF;
+                }
             }
-            return seen < 0x80 ? text : DecodeAny(bytes, start, size);
+            return (seen & NotAscii) == 0 ? text : DecodeAny(bytes, start, size);
         }
 
         /// <summary>There must be room for three bytes a letter. Returns the size.</summary>
         public static unsafe int Encode(string text, byte[] bytes, int start)
         {
-            int seen = 0;
-            fixed (char* letters = text)
+            int size = text.Length;
+            ulong seen = 0;
+            fixed (char* from = text)
             fixed (byte* all = bytes)
             {
                 byte* to = all + start;
-                for (char* from = letters, end = from + text.Length; from < end; seen |= *from++)
-                    *to++ = (byte)*from;
+                for (int at = 0, last = size - 4; at < size; at += 4)
+                {
+                    if (last < 0)
+                    {
+                        for (; at < size; seen |= from[at++])
+                            to[at] = (byte)from[at];
+                        break;
+                    }
+                    at = at < last ? at : last;
+                    ulong four = *(ulong*)(from + at);
+                    seen |= four;
+                    four = (four | four >> 8) & 0x0000FFFF0000FFFF;
+                    *(uint*)(to + at) = (uint)(four | four >> 16);
+                }
             }
-            if (seen < 0x80)
-                return text.Length;
+            if ((seen & NotAscii) == 0)
+                return size;
             byte[] encoded = Encode(text);
             encoded.CopyTo(bytes, start);
             return encoded.Length;

@@ -157,12 +157,15 @@ namespace Trotter
         void Texts(object[] values)
         {
             Array.Resize(ref sizes, values.Length);
+            var texts = values as string[]; // which spares a look at the type of each
             int end = 0;
             for (int i = 0; i < values.Length; i++)
             {
-                var text = values[i] as string;
+                string text = texts != null ? texts[i] : values[i] as string;
                 var bytes = text == null ? (byte[])values[i] : null;
-                Reserve(checked(end + 1 + (text == null ? bytes.Length : 3 * text.Length)));
+                int most = checked(end + 1 + (text == null ? bytes.Length : 3 * text.Length));
+                if (most > scratch.Length)
+                    Reserve(most);
                 bytes?.CopyTo(scratch, end);
                 end += sizes[i] = text == null ? bytes.Length : Utf8.Encode(text, scratch, end);
                 scratch[end++] = 0;
