@@ -161,6 +161,13 @@ def test_an_exception_gives_the_line_and_the_arguments(trotter, body, line, mess
     assert f"script.pig:{line}:" in error and f"f('bad', null) failed: {message}" in error
 
 
+@pytest.mark.parametrize("bad", [1, 2, 3])
+def test_an_exception_gives_a_lone_argument(trotter, bad):
+    code = f"def f(n: int) -> int:\n    return 1 // (n - {bad})"
+    error = trotter.error(over(trotter, "1\n2\n3\n", "n:int", "f(n)", code))
+    assert f"f({bad}) failed: ZeroDivisionError" in error
+
+
 @pytest.mark.parametrize(
     "code, place, message",
     [

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from .shapes import Shape
 
+# A column is packed in the machine's own formats, which are the same and take half as long.
 FORMATS = {"b": "?", "i": "i", "l": "q", "f": "f", "d": "d"}
 TAGS: dict[type, str] = {
     type(None): "n",
@@ -51,7 +52,7 @@ class Reader:
 
     def numbers(self, code: str, count: int) -> Sequence[Any]:
         width = 1 if code == "?" else 8 if code in "qd" else 4
-        return unpack_from(f"<{count}{code}", self.take(count * width))
+        return unpack_from(f"{count}{code}", self.take(count * width))
 
     def arguments(self, shapes: Sequence[Shape]) -> tuple[int, list[Sequence[Any]]]:
         """The number of rows, and the fields of a column of tuples. The last shape repeats."""
@@ -87,14 +88,16 @@ class Reader:
             tuples = list(zip(*fields)) if fields else [()] * count
             return list(map(shape.make, tuples)) if shape and shape.make else tuples
         ends = list(accumulate(self.numbers("I", count)))
-        ranges = map(slice, [0, *ends], ends)
+        ranges = zip([0, *ends], ends)
         if tag == "O":
-            return list(map(tuple(self.column()).__getitem__, ranges))
+            joined = tuple(self.column())
+            return [joined[start:end] for start, end in ranges]
         keys = self.column() if tag == "M" else None
         items = self.column(parts[0] if parts else None)
         if keys is not None:
-            return [dict(zip(keys[within], items[within])) for within in ranges]
-        lists = list(map(list(items).__getitem__, ranges))
+            return [dict(zip(keys[start:end], items[start:end])) for start, end in ranges]
+        items = list(items)
+        lists = [items[start:end] for start, end in ranges]
         return list(map(shape.make, lists)) if shape and shape.make else lists
 
     def texts(self, tag: str, count: int) -> Sequence[Any]:
@@ -209,7 +212,7 @@ class Writer(list[bytes]):
         count = len(values)
         if tag in FORMATS:
             try:
-                data = pack(f"<{count}{FORMATS[tag]}", *values)
+                data = pack(f"{count}{FORMATS[tag]}", *values)
             except StructError:
                 if not all(tag_of[type(value)] == "l" for value in values):
                     raise

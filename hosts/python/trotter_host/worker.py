@@ -14,7 +14,7 @@ from .unit import Function, Unit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
 NO_ROW = 0xFFFFFFFF
@@ -87,13 +87,26 @@ class Worker:
             raise StopIteration
         return results
 
+    def each_value(self, target: Callable[[Any], Any], values: Sequence[Any]) -> list[Any]:
+        """Since Python 3.11, a call from Python costs less than one from map."""
+        rest = iter(values)
+        try:
+            return [target(value) for value in rest]
+        except BaseException:
+            self.row = len(values) - len(list(rest)) - 1
+            raise
+
     def call(self, function: Function, request: Reader, reply: Writer) -> None:
         expected = chr(request.number())
         count, columns = request.arguments(function.parameters)
         target = function.target
-        calls = map(target, *columns) if columns else starmap(target, repeat((), count))
-        calls = map(snapshot, calls) if expected in "BMx" else calls
-        reply.results(expected, self.each(calls, count))
+        may_change = expected in "BMx"
+        if len(columns) == 1 and not may_change:
+            results = self.each_value(target, columns[0])
+        else:
+            calls = map(target, *columns) if columns else starmap(target, repeat((), count))
+            results = self.each(map(snapshot, calls) if may_change else calls, count)
+        reply.results(expected, results)
 
     def aggregate(self, kind: str, function: Function, request: Reader, reply: Writer) -> None:
         target, numbers = function.target, request.column()
