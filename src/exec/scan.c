@@ -88,6 +88,15 @@ static bool claim_piece(void *state, Worker *worker, bool *claimed)
     return scan->loader->claim(scan->state, &worker->context, claimed);
 }
 
+static const Demand *all_demands(const Scan *scan, Arena *arena)
+{
+    Demand *all = NEW(arena, Demand);
+    demand_add(arena, all, scan->op.node->demand);
+    for (size_t i = 0; i < scan->op.node->conditions.count; i++)
+        demand_add(arena, all, scan->condition_demands[i]);
+    return all;
+}
+
 size_t scan_open(Scan *scan, Arena *arena)
 {
     const Node *node = scan->op.node;
@@ -99,8 +108,10 @@ size_t scan_open(Scan *scan, Arena *arena)
                     scan->condition_demands[i] = NEW(arena, Demand));
         scan->width = MAX(scan->width, scan->condition_demands[i]->fields.count);
     }
+    FormatSetup *setup = CLONE(arena, &node->setup);
+    setup->demand = all_demands(scan, arena);
     size_t piece_count;
-    scan->state = scan->loader->open(&node->setup, &node->files, arena, &piece_count);
+    scan->state = scan->loader->open(setup, &node->files, arena, &piece_count);
     return piece_count;
 }
 

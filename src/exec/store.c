@@ -1,4 +1,5 @@
 /* STORE and DUMP. Threads encode and compress; the sequencer writes. */
+#include "exec/packer.h"
 #include "exec/sequencer.h"
 #include "io/compression.h"
 #include "io/file.h"
@@ -15,6 +16,7 @@ typedef struct {
     const char *shown;
     const Codec *codec;
     Routes *routes; /* for a storer that names its own files */
+    Packer *packer; /* for one that packs blocks */
     Buffer header;  /* compressed like the rows */
     bool *part_exists;
     size_t open_part;
@@ -57,13 +59,11 @@ static bool write_part(Store *store, size_t part, Str bytes, Error *error)
            file_write(store->file, store->shown, bytes, error);
 }
 
-static bool write_bytes(void *sink, Str bytes, double position, Error *error)
+static bool write_out(void *sink, size_t part, Str bytes, Error *error)
 {
     Store *store = sink;
-    if (store->routes)
-        return routes_take(store->routes, bytes, error);
     if (store->draft)
-        return write_part(store, part_at(position, store->op.node->parallel), bytes, error);
+        return write_part(store, part, bytes, error);
     const RunWatch *watch = store->op.run->watch;
     if (store->op.outcome.reader_left ||
         (watch && watch->print ? watch->print(watch->watcher, bytes, error)
@@ -76,13 +76,29 @@ static bool write_bytes(void *sink, Str bytes, double position, Error *error)
     return true;
 }
 
+static size_t part_count(const Store *store)
+{
+    return format_writes_files(&store->op.node->setup) ? store->op.node->parallel : 1;
+}
+
+static bool write_bytes(void *sink, Str bytes, double position, Error *error)
+{
+    Store *store = sink;
+    size_t part = part_at(position, part_count(store));
+    if (store->routes)
+        return routes_take(store->routes, bytes, error);
+    if (store->packer)
+        packer_gather(store->packer, part, bytes);
+    return store->packer || write_out(store, part, bytes, error);
+}
+
 static bool choose_codec(Store *store, Error *error)
 {
     const Node *node = store->op.node;
     const char *enabled = settings_get(store->op.run->settings, "output.compression.enabled");
     const char *name = settings_get(store->op.run->settings, "output.compression.codec");
     store->codec = node->setup.codec;
-    if (store->codec)
+    if (store->codec || node->format->storer->pack)
         return true;
     if (node->format->storer->is_text && enabled && str_is_ignoring_case(str_of(enabled), "true"))
         return (store->codec = codec_for_class(name ? name : "", error));
@@ -101,13 +117,15 @@ static bool open_store(Operator *op, Worker *worker)
     bool names_files = op->node->format->storer->names_files;
     store->sequencer = sequencer_new(
         op->run, (Delivery){store->codec && !names_files ? compress : NULL, write_bytes, store});
+    if (op->node->format->storer->pack)
+        store->packer = packer_new(op->run->arena, op->node, part_count(store), write_out, store);
     if (op->node->format->storer->header)
         op->node->format->storer->header(&op->node->setup, &store->header);
     if (store->codec && store->header.size)
         compress(store, &store->header);
     if (!target)
         return !store->header.size ||
-               write_bytes(store, buffer_str(&store->header), 0, &worker->error);
+               write_out(store, 0, buffer_str(&store->header), &worker->error);
     store->shown = arena_printf(op->run->arena, "'%s'", path_shown(target));
     store->part_exists = NEW_ZEROS(op->run->arena, bool, op->node->parallel);
     store->draft = draft_start(target, &worker->error);
@@ -126,12 +144,16 @@ static bool encode_rows(Operator *op, Worker *worker, size_t input, Vector *rows
     store->row_count += node_input(op->node)->setup.passes_lines
                             ? str_count(str_from(buffer_str(out), start), '\n')
                             : rows->count;
-    return sequencer_appended(store->sequencer, worker);
+    /* To pack for other threads in the middle of a piece would hold up the pieces after it. */
+    return sequencer_appended(store->sequencer, worker) &&
+           (!store->packer || out->size || packer_work(store->packer, &worker->error));
 }
 
 static bool end_piece(Operator *op, Worker *worker)
 {
-    return sequencer_end_piece(((Store *)op)->sequencer, worker, op->wanted);
+    Store *store = (Store *)op;
+    return sequencer_end_piece(store->sequencer, worker, op->wanted) &&
+           (!store->packer || packer_work(store->packer, &worker->error));
 }
 
 static bool publish(Operator *op, Worker *worker, size_t input)
@@ -140,6 +162,8 @@ static bool publish(Operator *op, Worker *worker, size_t input)
     const Node *node = op->node;
     Error *error = &worker->error;
     op->outcome.row_count = store->row_count;
+    if (store->packer && !packer_finish(store->packer, error))
+        return false;
     if (!store->draft)
         return true;
     Buffer empty = {0};
@@ -163,6 +187,7 @@ static void release_store(Operator *op)
     Store *store = (Store *)op;
     if (store->draft && store->file >= 0)
         close(store->file);
+    packer_release(store->packer);
     routes_free(store->routes);
     draft_free(store->draft);
     buffer_free(&store->header);

@@ -9,10 +9,10 @@ AvroInput avro_input(Str bytes)
 
 uint64_t avro_read_count(Cursor *cursor)
 {
-    int64_t count = avro_read_long(cursor);
+    int64_t count = zigzag_read(cursor);
     if (count >= 0)
         return (uint64_t)count;
-    avro_read_long(cursor); /* the size of the run */
+    zigzag_read(cursor); /* the size of the run */
     return -(uint64_t)count;
 }
 
@@ -20,7 +20,7 @@ uint64_t avro_read_count(Cursor *cursor)
 
 static ALWAYS_INLINE size_t read_choice(Cursor *cursor, const AvroType *type)
 {
-    uint64_t choice = (uint64_t)avro_read_long(cursor);
+    uint64_t choice = (uint64_t)zigzag_read(cursor);
     if (LIKELY(choice < type->part_count))
         return choice;
     cursor_fail(cursor, "a union or enum has no such choice");
@@ -45,10 +45,10 @@ static ALWAYS_INLINE void pass_value(AvroInput *input, const AvroType *type, int
             cursor_fail(cursor, "a boolean is neither 0 nor 1");
         break;
     case AVRO_INT:
-        if ((uint64_t)avro_read_long(cursor) - (uint64_t)INT32_MIN > UINT32_MAX)
+        if ((uint64_t)zigzag_read(cursor) - (uint64_t)INT32_MIN > UINT32_MAX)
             cursor_fail(cursor, "an int has more than 32 bits");
         break;
-    case AVRO_LONG: avro_read_long(cursor); break;
+    case AVRO_LONG: zigzag_read(cursor); break;
     case AVRO_FLOAT: cursor_take(cursor, sizeof(float)); break;
     case AVRO_DOUBLE: cursor_take(cursor, sizeof(double)); break;
     case AVRO_BYTES:
@@ -170,8 +170,7 @@ Value avro_read_value(Arena *arena, AvroInput *input, const AvroReading *reading
     Value value = {0};
     if (cursor->problem)
         return value;
-    if (reading->writer->kind == AVRO_UNION &&
-        !(reading = reading->parts[avro_read_long(cursor)])) {
+    if (reading->writer->kind == AVRO_UNION && !(reading = reading->parts[zigzag_read(cursor)])) {
         cursor_fail(cursor, "a union holds a type, or a null, that the reader's schema lacks");
         return value;
     }
@@ -179,7 +178,7 @@ Value avro_read_value(Arena *arena, AvroInput *input, const AvroReading *reading
     switch (reading->writer->kind) {
     case AVRO_BOOLEAN: value.boolean = cursor_big_endian(cursor, 1); break;
     case AVRO_INT:
-    case AVRO_LONG: return from_whole(input, reading, avro_read_long(cursor));
+    case AVRO_LONG: return from_whole(input, reading, zigzag_read(cursor));
     case AVRO_FLOAT:
         store32(&value.float32, load32(cursor_take(cursor, sizeof(float)).data));
         if (value.kind == KIND_DOUBLE)
@@ -192,7 +191,7 @@ Value avro_read_value(Arena *arena, AvroInput *input, const AvroReading *reading
     case AVRO_STRING: return from_bytes(arena, reading, avro_read_bytes(cursor));
     case AVRO_FIXED: return from_bytes(arena, reading, cursor_take(cursor, reading->writer->size));
     case AVRO_ENUM:
-        if ((value = reading->constants[avro_read_long(cursor)]).kind == KIND_NULL)
+        if ((value = reading->constants[zigzag_read(cursor)]).kind == KIND_NULL)
             cursor_fail(cursor, "an enum holds a symbol that the reader's schema lacks");
         break;
     case AVRO_RECORD: return read_record(arena, input, reading);

@@ -4,25 +4,11 @@
 
 #include "data/vector.h"
 #include "formats/avro_schema.h"
-#include "formats/cursor.h"
-
-static ALWAYS_INLINE int64_t avro_read_long(Cursor *cursor)
-{
-    uint64_t bits = 0;
-    for (unsigned shift = 0; cursor_has(cursor, 1); shift += 7) {
-        uint8_t byte = (uint8_t)*cursor->at++;
-        bits |= (uint64_t)(byte & 0x7f) << shift;
-        if (shift == 63 && byte > 1)
-            cursor_fail(cursor, "a number has more than 64 bits");
-        else if (byte < 0x80)
-            return (int64_t)(bits >> 1 ^ -(bits & 1));
-    }
-    return 0;
-}
+#include "formats/varint.h"
 
 static ALWAYS_INLINE Str avro_read_bytes(Cursor *cursor)
 {
-    int64_t size = avro_read_long(cursor);
+    int64_t size = zigzag_read(cursor);
     if (size < 0)
         cursor_fail(cursor, "a size is negative");
     return cursor_take(cursor, (uint64_t)size);

@@ -2,6 +2,7 @@
 
 #include "data/print.h"
 #include "data/value.h"
+#include "formats/decimals.h"
 
 static const Cause cause_null = {
     "a null does not fit the Avro schema",
@@ -51,7 +52,7 @@ static bool write_union(Context *context, const AvroType *type, Value value, Buf
                 continue;
             if (branch->kind == AVRO_RECORD && value.count > branch->part_count)
                 continue;
-            avro_write_long(out, (int64_t)i);
+            zigzag_write(out, (int64_t)i);
             return avro_write_value(context, branch, value, out);
         }
     }
@@ -67,7 +68,7 @@ static bool write_whole(Context *context, const AvroType *type, Value value, Buf
         number = type->ticks_per_day == 1 ? floor_divide(millis, MILLIS_PER_DAY)
                                           : (Int128)millis * (type->ticks_per_day / MILLIS_PER_DAY);
     }
-    avro_write_long(out, (int64_t)number);
+    zigzag_write(out, (int64_t)number);
     return number == (type->kind == AVRO_INT ? (int32_t)number : (int64_t)number) ||
            context_fail(context, &cause_misfit, value);
 }
@@ -89,12 +90,11 @@ static bool write_decimal(Context *context, const AvroType *type, Value value, B
     Decimal exact = is_whole(value) ? decimal_of_long(whole_of(value)) : value.decimal;
     Decimal scaled = decimal_rescale(arena, exact, type->scale, ROUND_DOWN);
     Str bytes = decimal_bytes(arena, scaled);
-    if (decimal_compare(arena, exact, scaled) != 0 ||
-        decimal_digits(arena, scaled).size > (size_t)type->precision ||
+    if (!decimal_fits(arena, exact, scaled, (size_t)type->precision) ||
         (type->kind == AVRO_FIXED && bytes.size > type->size))
         return context_fail(context, &cause_digits, value);
     if (type->kind == AVRO_BYTES)
-        avro_write_long(out, (int64_t)bytes.size);
+        zigzag_write(out, (int64_t)bytes.size);
     for (size_t size = bytes.size; size < type->size; size++)
         buffer_add_byte(out, decimal_sign(scaled) < 0 ? -1 : 0);
     buffer_add_str(out, bytes);
@@ -112,7 +112,7 @@ static bool write_text(Context *context, const AvroType *type, Value value, Buff
         size_t symbol = 0;
         while (symbol < type->part_count && !str_is(text, type->parts[symbol].name))
             symbol++;
-        avro_write_long(out, (int64_t)symbol);
+        zigzag_write(out, (int64_t)symbol);
         return symbol < type->part_count || context_fail(context, &cause_misfit, value);
     }
     (type->kind == AVRO_FIXED ? buffer_add_str : avro_write_bytes)(out, text);
@@ -145,7 +145,7 @@ static bool write_list(Context *context, const AvroType *type, Value list, Buffe
 {
     bool is_map = type->kind == AVRO_MAP;
     if (list.count)
-        avro_write_long(out, (int64_t)(list.count >> is_map));
+        zigzag_write(out, (int64_t)(list.count >> is_map));
     for (size_t i = 0; i < list.count; i++) {
         if (is_map)
             avro_write_bytes(out, list.items[i++].text);
@@ -155,7 +155,7 @@ static bool write_list(Context *context, const AvroType *type, Value list, Buffe
         if (!avro_write_value(context, type->parts->type, item, out))
             return false;
     }
-    avro_write_long(out, 0);
+    zigzag_write(out, 0);
     return true;
 }
 

@@ -3,20 +3,11 @@
 
 #include "data/context.h"
 #include "formats/avro_schema.h"
-
-static inline void avro_write_long(Buffer *out, int64_t number)
-{
-    uint64_t bits = (uint64_t)number << 1 ^ -((uint64_t)number >> 63);
-    char *to = buffer_reserve(out, 10);
-    for (; bits >= 0x80; bits >>= 7)
-        *to++ = (char)(bits | 0x80);
-    *to++ = (char)bits;
-    out->size = (size_t)(to - out->data);
-}
+#include "formats/varint.h"
 
 static inline void avro_write_bytes(Buffer *out, Str bytes)
 {
-    avro_write_long(out, (int64_t)bytes.size);
+    zigzag_write(out, (int64_t)bytes.size);
     buffer_add_str(out, bytes);
 }
 

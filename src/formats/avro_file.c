@@ -111,7 +111,7 @@ AvroHeader avro_read_header(Cursor *cursor)
 
 AvroBlock avro_read_block(Cursor *cursor)
 {
-    AvroBlock block = {(uint64_t)avro_read_long(cursor)};
+    AvroBlock block = {(uint64_t)zigzag_read(cursor)};
     block.bytes = avro_read_bytes(cursor);
     block.marker = cursor_take(cursor, AVRO_MARKER_BYTES);
     return block;
@@ -146,10 +146,10 @@ void avro_write_header(const AvroHeader *header, Buffer *out)
 {
     const Str entries[] = {str_of(schema_key), header->schema, str_of(codec_key), header->codec};
     buffer_add_text(out, magic);
-    avro_write_long(out, LENGTH(entries) / 2);
+    zigzag_write(out, LENGTH(entries) / 2);
     for (size_t i = 0; i < LENGTH(entries); i++)
         avro_write_bytes(out, entries[i]);
-    avro_write_long(out, 0);
+    zigzag_write(out, 0);
     buffer_add_str(out, header->marker);
 }
 
@@ -160,7 +160,7 @@ void avro_write_block(const AvroHeader *header, uint64_t row_count, Str rows, Bu
         pack(header->codec, rows, &packed);
         rows = buffer_str(&packed);
     }
-    avro_write_long(out, (int64_t)row_count);
+    zigzag_write(out, (int64_t)row_count);
     avro_write_bytes(out, rows);
     buffer_add_str(out, header->marker);
     buffer_free(&packed);

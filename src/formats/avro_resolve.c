@@ -51,7 +51,7 @@ static bool read_simple_default(Arena *arena, const AvroType *type, yajl_val jso
     } else if (YAJL_IS_INTEGER(json) &&
                (type->kind == AVRO_LONG ||
                 (type->kind == AVRO_INT && json->u.number.i == (int32_t)json->u.number.i))) {
-        avro_write_long(&bytes, json->u.number.i);
+        zigzag_write(&bytes, json->u.number.i);
     } else {
         *value = (Value){type->pig_kind, .boolean = YAJL_IS_TRUE(json)};
         return type->kind == AVRO_NULL

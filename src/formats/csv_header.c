@@ -4,6 +4,7 @@
  * anything to guess, once, while the script is planned. */
 #include "formats/csv.h"
 
+#include "formats/field_names.h"
 #include "formats/lines.h"
 #include "io/file.h"
 #include "io/input.h"
@@ -116,42 +117,13 @@ static const char *line_of(Arena *arena, const Head *head, size_t record)
 
 /* ---- Names ---- */
 
-/* An identifier: accents are dropped, and each run of other signs becomes one underscore. */
-static const char *name_of(Arena *arena, Str heading, size_t column)
-{
-    char *valid = g_utf8_make_valid(heading.data, (gssize)heading.size);
-    char *ascii = g_str_to_ascii(valid, "C"), *to = ascii;
-    for (const char *c = ascii; *c; c++) {
-        if (is_letter(*c) || is_digit(*c) || (*c == '_' && to > ascii))
-            *to++ = *c;
-        else if (to > ascii && to[-1] != '_')
-            *to++ = '_';
-    }
-    while (to > ascii && to[-1] == '_')
-        to--;
-    *to = 0;
-    const char *name = *ascii
-                           ? arena_printf(arena, "%s%s", is_digit(*ascii) ? "column_" : "", ascii)
-                           : arena_printf(arena, "column%zu", column + 1);
-    g_free(valid);
-    g_free(ascii);
-    return name;
-}
-
-/* All different: a second `x` is `x_2`. */
 static Fields names_in(Arena *arena, Head *head, size_t record, size_t count)
 {
-    GHashTable *uses = g_hash_table_new(g_str_hash, g_str_equal);
     Fields fields = {0};
-    for (size_t i = 0; i < count; i++) {
-        const char *stem = name_of(arena, cell(head, record, i), i), *name = stem;
-        size_t *use_count = g_hash_table_lookup(uses, stem);
-        while (use_count && g_hash_table_contains(uses, name))
-            name = arena_printf(arena, "%s_%zu", stem, ++*use_count);
-        g_hash_table_insert(uses, (char *)name, CLONE(arena, &(size_t){1}));
-        LIST_ADD(arena, fields, (Field){name, type_of(KIND_BYTES)});
-    }
-    g_hash_table_destroy(uses);
+    for (size_t i = 0; i < count; i++)
+        LIST_ADD(arena, fields,
+                 (Field){name_from_heading(arena, cell(head, record, i), i), type_of(KIND_BYTES)});
+    names_make_distinct(arena, fields.items, count);
     return fields;
 }
 

@@ -19,13 +19,23 @@ static const Format *const formats[] = {&pig_storage,
                                         &bin_storage,
                                         &piggybank_avro_storage,
                                         &avro_storage,
+                                        &parquet_loader,
+                                        &parquet_storer,
                                         &sequence_file_loader};
+
+static const char *without_package(const char *name)
+{
+    static const char *const packages[] = {"org.apache.pig.", "org.apache.parquet.pig.",
+                                           "parquet.pig."};
+    for (size_t i = 0; i < LENGTH(packages); i++)
+        if (str_starts_with(str_of(name), packages[i]))
+            return strrchr(name, '.') + 1;
+    return name;
+}
 
 const Format *format_find(const char *name, Error *error)
 {
-    const char *dot = strrchr(name, '.');
-    Suggestion suggestion = {
-        .typed = dot && str_starts_with(str_of(name), "org.apache.pig.") ? dot + 1 : name};
+    Suggestion suggestion = {.typed = without_package(name)};
     for (size_t i = 0; i < LENGTH(formats); i++) {
         if (strcmp(formats[i]->name, name) == 0 || strcmp(formats[i]->name, suggestion.typed) == 0)
             return formats[i];

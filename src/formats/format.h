@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/context.h"
+#include "data/demand.h"
 #include "io/draft.h"
 #include "io/listing.h"
 
@@ -23,7 +24,9 @@ typedef struct {
     /* Set by the optimizer where the rows are only written as the same lines again. The loader may
      * then give many lines as a row of one field, without the last line's end. */
     bool passes_lines;
-    void *data; /* for the format's own use; shared by all threads */
+    const Demand *demand; /* what a scan will use of its rows; NULL if that is not known */
+    size_t block_bytes;   /* a storer that packs sets how many encoded bytes make a block */
+    void *data;           /* for the format's own use; shared by all threads */
 } FormatSetup;
 
 /* Of a STORE or DUMP: otherwise it writes to standard output. */
@@ -67,6 +70,11 @@ typedef struct {
     void (*header)(const FormatSetup *setup, Buffer *out);
     bool names_files; /* it encodes with routes_add(), and there are no parts */
     bool is_text;     /* so the output.compression properties apply */
+    /* Optional, for files of large blocks with an index at the end. Any thread turns what was
+     * encoded for some batches in a row into a block, and adds its entry to `index`. */
+    void (*pack)(const FormatSetup *setup, Str encoded, Buffer *out, Buffer *index);
+    /* With `pack`: what a part file ends with, given the entries of its blocks. */
+    void (*footer)(const FormatSetup *setup, Str index, Buffer *out);
 } Storer;
 
 typedef struct {
@@ -78,6 +86,7 @@ typedef struct {
 extern const Format pig_storage, text_loader, pig_dump;
 extern const Format json_loader, json_storage, elephant_bird_json;
 extern const Format bin_storage, avro_storage, piggybank_avro_storage, sequence_file_loader;
+extern const Format parquet_loader, parquet_storer;
 extern const Format csv, csv_excel_storage, csv_loader, multi_storage, xml_loader;
 extern const Format regex_loader, common_log_loader, combined_log_loader;
 extern const Format fixed_width_loader, fixed_width_storer;
