@@ -4,6 +4,7 @@ Run on its own for a long search: python tests/random_scripts.py FIRST_SEED COUN
 """
 
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -96,7 +97,7 @@ class Generator:
             left, right = (self.value(relation, kind, depth - 1) for _ in "12")
             return f"({left} {self.pick('+-/')} {right})"
         if choice < 0.45 and kind == "chararray" and relation.of(MAP):
-            return f"{self.pick(relation.of(MAP))}#'k'"
+            return f"{self.pick(relation.of(MAP))}#'{self.pick('jkk')}'"
         if choice < 0.45 and relation.of("bytearray"):
             return f"({kind}){self.pick(relation.of('bytearray'))}"
         return self.pick(relation.of(kind) * 4 + [constant])
@@ -214,10 +215,19 @@ class Generator:
         count = self.generate(f"(GROUP {source.name} ALL)", [(f"COUNT({source.name})", "long")])
         return self.generate(relation.name, [*relation.fields[:3], (f"{count.name}.$0", "long")])
 
+    def twice(self):
+        """The statements so far again under other names, but for one constant or keyword."""
+        prefix, relation = self.name("again"), self.relations[-1]
+        lines = re.sub(r"\br\d+\b", rf"{prefix}\g<0>", "\n".join(self.lines))
+        lines = lines.replace("rank_r", f"rank_{prefix}r")
+        old, new = self.pick([(" DESC", ""), (" LEFT", ""), ("MIN", "MAX"), (")1", ")2"), ("", "")])
+        self.lines.append(new.join(lines.rsplit(old, 1)) if old else lines)
+        return self.add(f"UNION {relation.name}, {prefix}{relation.name}", relation.fields)
+
     def script(self):
         self.relations = [self.load(), self.load()]
         steps = [self.filter, self.filter, self.project, self.join, self.group, self.group]
-        steps += [self.union, self.cross, self.distinct, self.order, self.scalar]
+        steps += [self.union, self.cross, self.distinct, self.order, self.scalar, self.twice]
         for _ in range(self.random.randint(2, 6)):
             self.relations = [*self.relations[-2:], self.pick(steps)()]
         stored = self.relations[-self.pick([1, 1, 2, 3]) :]

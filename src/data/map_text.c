@@ -1,5 +1,7 @@
 #include "data/map_text.h"
 
+#include "data/nested.h"
+
 #include "base/sort.h"
 #include "data/brackets.h"
 
@@ -175,6 +177,24 @@ Vector *map_lookup(Arena *arena, const Vector *maps, Str key)
         rows[i] = entry < end ? entry : NO_ROW;
     }
     return vector_take_or_null(arena, maps->children[1], rows, maps->count);
+}
+
+Vector *map_narrow(Arena *arena, const Vector *maps, const Demand *demand)
+{
+    size_t count = maps->count, key_count = demand->keys.count;
+    Vector **values = NEW_ARRAY(arena, Vector *, key_count);
+    for (size_t i = 0; i < key_count; i++)
+        values[i] = map_lookup(arena, maps, demand->keys.items[i]);
+    Vector *narrow = list_of_columns(arena, KIND_MAP, values, key_count, count, NULL);
+    narrow->children[1] = narrow->children[0];
+    narrow->children[0] = vector_new(arena, KIND_CHARARRAY, count * key_count);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(narrow->children[0]->texts + i * key_count, demand->keys.items,
+               key_count * sizeof(Str));
+        if (!maps->valid[i])
+            vector_set_null(narrow, i);
+    }
+    return narrow;
 }
 
 static Str text_at(const void *ref) { return *(const Str *)ref; }

@@ -4,6 +4,7 @@
  * bracket inside and one `#` to an entry, they stay text, and lookups scan that. */
 #pragma once
 
+#include "data/demand.h"
 #include "data/vector.h"
 
 /* `values` is KIND_BYTES or KIND_CHARARRAY. Malformed text gives null. */
@@ -14,5 +15,7 @@ Vector *vector_parsed_map(Arena *arena, const Vector *maps);
 bool map_texts_print_as_they_are(const Vector *maps);
 /* The value for `key` in each map, parsed or not. */
 Vector *map_lookup(Arena *arena, const Vector *maps, Str key);
+/* Maps of only the demanded keys, with null for one that is absent. */
+Vector *map_narrow(Arena *arena, const Vector *maps, const Demand *demand);
 /* Of entries with the same key, keeps the last. Changes the maps, which must be compact. */
 void map_drop_repeats(Arena *arena, Vector *maps);

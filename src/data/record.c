@@ -1,5 +1,6 @@
 #include "data/record.h"
 
+#include "data/map_text.h"
 #include "data/nested.h"
 #include "data/pack.h"
 
@@ -17,6 +18,7 @@ typedef enum {
 typedef struct {
     PartKind kind;
     const Type *type;
+    const Demand *keys;      /* of a map of which only some are held; otherwise NULL */
     size_t parent, position; /* the tuple part that it is a field of; part 0 is the row */
     size_t width;            /* a tuple's number of fields; a fixed slot's bytes */
     size_t offset;           /* among the fixed parts */
@@ -43,6 +45,7 @@ static void add_part(Arena *arena, RecordLayout *layout, Part part, const Demand
         part.width = kind_width(kind);
     } else {
         part.kind = kind_is_text(kind) ? PART_TEXT : PART_PACKED;
+        part.keys = kind == KIND_MAP && !demand->whole && demand->keys.count ? demand : NULL;
         LIST_ADD(arena, layout->texts, index);
     }
     part.offset = layout->fixed_bytes;
@@ -78,6 +81,8 @@ RecordBatch records_measure(Arena *arena, const RecordLayout *layout, const Vect
         const Part *part = &layout->parts.items[index];
         leaves[index] =
             index ? vector_field(arena, leaves[part->parent], part->position) : (Vector *)rows;
+        if (part->keys)
+            leaves[index] = map_narrow(arena, leaves[index], part->keys);
         if (part->kind == PART_PACKED)
             leaves[index] = vector_pack(arena, leaves[index]);
         const Str *texts = leaves[index]->texts;

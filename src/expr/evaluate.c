@@ -250,23 +250,3 @@ bool expr_select(Context *context, const Expr *condition, Vector *rows, uint32_t
     *count = select_where(context->arena, test, true, *selected);
     return true;
 }
-
-const Expr *expr_fold(Arena *arena, const Settings *settings, const Expr *expr)
-{
-    if (expr->flags & (EXPR_USES_ROW | EXPR_USES_SCALAR | EXPR_VOLATILE))
-        return expr;
-    if (expr->function && expr->function->function->flags & FUNCTION_HIDES)
-        return expr; /* The user's own function may give another value for each row. */
-    for (size_t i = 0; i < expr->arg_count; i++)
-        if (expr->args[i]->kind != EXPR_CONSTANT) /* It did not fold, so neither would this. */
-            return expr;
-    Settings strict = *settings;
-    strict.strict = true;
-    Context context = {
-        .arena = arena, .lasting = arena, .error = &(Error){.span = {0}}, .settings = &strict};
-    Vector *value;
-    if (expr->kind == EXPR_CONSTANT ||
-        !expr_evaluate(&context, expr, vector_tuple(arena, NULL, 0, 1), &value))
-        return expr;
-    return expr_new(arena, (Expr){EXPR_CONSTANT, expr->type, expr->span, .constant = value});
-}

@@ -7,7 +7,3 @@ MUST_USE bool expr_evaluate(Context *context, const Expr *expr, Vector *rows, Ve
 /* The numbers of the rows for which the condition is true. */
 MUST_USE bool expr_select(Context *context, const Expr *condition, Vector *rows,
                           uint32_t **selected, size_t *count);
-
-/* The constant that an expression always gives; or else the expression, if it reads a row or a
- * scalar, is volatile, or would fail or leave a note. */
-const Expr *expr_fold(Arena *arena, const Settings *settings, const Expr *expr);

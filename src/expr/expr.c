@@ -18,7 +18,8 @@ static unsigned own_flags(const Expr *expr)
     case EXPR_AGGREGATE: {
         unsigned flags = expr->function->function->flags;
         return (flags & FUNCTION_NEVER_FAILS ? 0 : EXPR_CAN_FAIL) |
-               (flags & FUNCTION_VOLATILE ? EXPR_VOLATILE : 0);
+               (flags & FUNCTION_VOLATILE ? EXPR_VOLATILE : 0) |
+               (flags & FUNCTION_HIDES ? EXPR_CALLS_USER : 0);
     }
     default: return 0;
     }
@@ -173,6 +174,7 @@ typedef struct {
     Arena *arena;
     Rewrite *rewrite;
     void *state;
+    bool goes_upward;
     LIST(Rewritten) shared; /* so that what was shared stays shared */
 } Rewriter;
 
@@ -181,7 +183,7 @@ static const Expr *rewrite_part(Rewriter *rewriter, const Expr *expr)
     for (size_t i = 0; expr->shared && i < rewriter->shared.count; i++)
         if (rewriter->shared.items[i].from == expr)
             return rewriter->shared.items[i].to;
-    const Expr *result = rewriter->rewrite(rewriter->state, expr);
+    const Expr *result = rewriter->goes_upward ? NULL : rewriter->rewrite(rewriter->state, expr);
     if (!result) {
         const Expr **args = NEW_ARRAY(rewriter->arena, const Expr *, expr->arg_count);
         bool changed = false;
@@ -195,6 +197,8 @@ static const Expr *rewrite_part(Rewriter *rewriter, const Expr *expr)
                  : expr->kind == EXPR_FIELD ? expr_field(rewriter->arena, args[0], expr->index)
                                             : expr_new(rewriter->arena, model);
     }
+    if (rewriter->goes_upward)
+        result = rewriter->rewrite(rewriter->state, result);
     if (expr->shared)
         LIST_ADD(rewriter->arena, rewriter->shared, (Rewritten){expr, result});
     return result;
@@ -203,6 +207,11 @@ static const Expr *rewrite_part(Rewriter *rewriter, const Expr *expr)
 const Expr *expr_rewrite(Arena *arena, const Expr *expr, Rewrite *rewrite, void *state)
 {
     return rewrite_part(&(Rewriter){arena, rewrite, state}, expr);
+}
+
+const Expr *expr_rewrite_upward(Arena *arena, const Expr *expr, Rewrite *rewrite, void *state)
+{
+    return rewrite_part(&(Rewriter){arena, rewrite, state, true}, expr);
 }
 
 static const Expr *replace_row(void *row, const Expr *expr)

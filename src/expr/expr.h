@@ -44,6 +44,7 @@ enum {
     EXPR_VOLATILE = 2,
     EXPR_USES_ROW = 4,
     EXPR_USES_SCALAR = 8,
+    EXPR_CALLS_USER = 16, /* whose function may give another value each time, and not say so */
 };
 
 typedef struct Expr Expr;
@@ -101,6 +102,9 @@ bool expr_equal(Arena *arena, const Expr *a, const Expr *b);
  * them. */
 typedef const Expr *Rewrite(void *state, const Expr *expr);
 const Expr *expr_rewrite(Arena *arena, const Expr *expr, Rewrite *rewrite, void *state);
+/* The same from the leaves up: `rewrite` gets each part with its operands done, and returns it or
+ * another. */
+const Expr *expr_rewrite_upward(Arena *arena, const Expr *expr, Rewrite *rewrite, void *state);
 /* The same expression of `row` in place of the row. */
 const Expr *expr_substitute(Arena *arena, const Expr *expr, const Expr *row);
 

@@ -42,6 +42,11 @@ static const Demand *demand_of_argument(Arena *arena, const Expr *expr, size_t i
         demand_add(arena, demand_enter(arena, tuple, expr->index), wanted);
         return tuple;
     }
+    case EXPR_LOOKUP: {
+        Demand *map = NEW(arena, Demand);
+        demand_add_key(arena, map, expr->constant->texts[0]);
+        return map;
+    }
     case EXPR_TUPLE: return demand_field(wanted, index);
     case EXPR_IS_NULL: return &presence;
     case EXPR_BAG_CROSS:

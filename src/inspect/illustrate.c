@@ -462,6 +462,7 @@ bool illustrate(const Graph *script, const Nodes *outputs, const Settings *setti
     search.settings.batch_rows = settings_default().batch_rows;
     search.settings.threads = 1;
     search.plan = run_plan_new(&arena, script, outputs, &search.settings);
+    rule_fold_constants(&search.plan);
     search.steps = steps_of(&search.plan);
     search.id_count = search.plan.graph.nodes.count;
     search.stations = NEW_ZEROS(&arena, Station, search.id_count);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 const Rule optimizer_rules[] = {
+    {"FoldConstants", " ConstantCalculator FilterLogicExpressionSimplifier ", rule_fold_constants,
+     "works out once what is the same for all rows"},
     {"PushFilters",
      " PushUpFilter SplitFilter MergeFilter PredicatePushdownOptimizer PartitionFilterOptimizer "
      "PushDownForEachFlatten ",
@@ -20,8 +22,9 @@ const Rule optimizer_rules[] = {
     {"SieveGroups", " ", rule_sieve_groups,
      "drops most rows whose key a later step would not match, before they are grouped"},
     {"JoinSide", " ", rule_join_side, "holds the side of a join that seems smaller in the table"},
+    {"SharePlans", " ", rule_share_plans, "does once what the script asks for twice"},
     {"Prune", " ColumnMapKeyPrune AddForEach ", rule_prune,
-     "leaves out the fields that nothing uses"},
+     "leaves out the fields and map keys that nothing uses"},
     {"SkipOrdering", " ", rule_skip_ordering, "does not sort groups whose order no result shows"},
     {"PassLines", " ", rule_pass_lines, "passes whole lines to and from a command"},
     {0},
@@ -29,8 +32,7 @@ const Rule optimizer_rules[] = {
 
 bool rules_named(const char *name, unsigned *rules, Error *error)
 {
-    static const char unneeded[] =
-        " ConstantCalculator GroupByConstParallelSetter FilterLogicExpressionSimplifier ";
+    static const char unneeded[] = " GroupByConstParallelSetter ";
     Arena arena = {0};
     const char *word = arena_printf(&arena, " %s ", name);
     bool all = str_is_ignoring_case(str_of(name), "All"), known = strcasestr(unneeded, word);
@@ -158,7 +160,8 @@ RunPlan run_plan_new(Arena *arena, const Graph *script, const Nodes *outputs,
                      const Settings *settings)
 {
     size_t count = script->nodes.count;
-    RunPlan plan = {.graph = {arena, {NEW_ZEROS(arena, Node *, count), count, count}}};
+    RunPlan plan = {.graph = {arena, {NEW_ZEROS(arena, Node *, count), count, count}},
+                    .settings = settings};
     for (size_t i = 0; i < outputs->count; i++)
         LIST_ADD(arena, plan.outputs,
                  plan.graph.nodes.items[outputs->items[i]->id] = CLONE(arena, outputs->items[i]));

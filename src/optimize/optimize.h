@@ -10,6 +10,7 @@ struct RunPlan {
     Graph graph;   /* by id; NULL for nodes that the run does not need */
     Nodes outputs; /* in the order given */
     Nodes nodes;   /* each after its inputs and the scalars that it reads; a join's table first */
+    const Settings *settings;
     size_t kept_bytes; /* of the memory budget, that earlier runs still hold */
     /* Optional: sees the plan after each rule that is not turned off. */
     void (*after_rule)(void *watcher, const RunPlan *plan, const Rule *rule);
@@ -53,6 +54,7 @@ bool keys_have_one_spelling(const Expr *keys);
 /* After the rules, whichever of them ran. */
 void order_groups_for_streams(RunPlan *plan);
 
+void rule_fold_constants(RunPlan *plan);
 void rule_push_filters(RunPlan *plan);
 void rule_merge_projections(RunPlan *plan);
 void rule_flatten_groups(RunPlan *plan);
@@ -60,6 +62,7 @@ void rule_top_rows(RunPlan *plan);
 void rule_combine(RunPlan *plan);
 void rule_sieve_groups(RunPlan *plan);
 void rule_join_side(RunPlan *plan);
+void rule_share_plans(RunPlan *plan);
 void rule_prune(RunPlan *plan);
 void rule_skip_ordering(RunPlan *plan);
 void rule_pass_lines(RunPlan *plan);

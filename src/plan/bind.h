@@ -62,7 +62,10 @@ MUST_USE bool bind_ordering(Scope *scope, const AstRelation *ast, Ordering *orde
 const Expr *bind_implicit_cast(Scope *scope, Term term, const Type *type);
 const Expr *bind_explicit_cast(Scope *scope, Term term, const Type *type, Span span);
 const Expr *bind_comparison(Scope *scope, Operation operation, Term left, Term right, Span span);
-/* Folds the expression if it is constant, and refuses it if it is too large. */
+/* Where the planner needs the value: the expression as a constant, if it is one. */
+const Expr *bind_constant(Scope *scope, const Expr *expr);
+/* Refuses the expression if it is too large. Folds a cast or call of constants, which is how most
+ * types spell a literal; operators are left to the optimizer. */
 const Expr *bind_finish(Scope *scope, const Expr *expr);
 
 /* ---- bind_call.c ---- */

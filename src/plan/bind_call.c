@@ -89,6 +89,7 @@ Term bind_call(Scope *scope, const char *name, Terms args, Span span)
                        args.count,
                        .directory = scope->planner->directory};
     for (size_t i = 0; i < args.count; i++) {
+        args.items[i].expr = bind_constant(scope, args.items[i].expr);
         Term arg = args.items[i];
         const Value *constant =
             arg.expr->kind == EXPR_CONSTANT ? vector_values(arena, arg.expr->constant) : NULL;

@@ -3,7 +3,7 @@
 
 #include "data/cast.h"
 #include "data/value.h"
-#include "expr/evaluate.h"
+#include "expr/fold.h"
 #include "plan/types.h"
 #include "syntax/parser.h"
 
@@ -19,7 +19,18 @@ const Expr *bind_finish(Scope *scope, const Expr *expr)
         error_hint(scope->error, "Work out a part of it in an earlier FOREACH.");
         return NULL;
     }
-    return expr && !expr->shared ? expr_fold(scope->arena, scope->planner->settings, expr) : expr;
+    bool is_operator = expr && expr->kind >= EXPR_ARITHMETIC && expr->kind <= EXPR_CHOOSE;
+    return expr && !expr->shared && !is_operator
+               ? expr_fold_top(scope->arena, scope->planner->settings, expr)
+               : expr;
+}
+
+const Expr *bind_constant(Scope *scope, const Expr *expr)
+{
+    const Settings *settings = scope->planner->settings;
+    return expr->flags & (EXPR_USES_ROW | EXPR_USES_SCALAR)
+               ? expr
+               : expr_fold_top(scope->arena, settings, expr_fold(scope->arena, settings, expr));
 }
 
 static const char *shown(const Scope *scope, const Expr *expr)

@@ -46,6 +46,7 @@ static bool bind_bound(Session *session, const AstExpr *ast, int64_t *value)
     const Expr *bound = bind_amount(&scope, ast, KIND_LONG);
     if (!bound)
         return false;
+    bound = bind_constant(&scope, bound);
     if (bound->kind != EXPR_CONSTANT || !bound->constant->valid[0]) {
         error_at(&session->error, ast->span, "the end of a range must be a constant whole number");
         return error_hint(&session->error, "To repeat as often as the data says, use WHILE.");
