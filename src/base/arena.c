@@ -50,6 +50,7 @@ void arena_grow(Arena *arena, size_t size)
         chunk = memory_allocate(arena->budget, chosen);
         chunk->size = chosen;
         arena->held_bytes += chosen;
+        ASAN_POISON_MEMORY_REGION(chunk_start(chunk), chosen - sizeof *chunk);
     }
     chunk->older = arena->chunk;
     arena->chunk = chunk;

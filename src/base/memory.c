@@ -7,12 +7,23 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static _Noreturn void exhausted(size_t size)
+void (*memory_last_task)(void);
+
+void memory_exhausted(size_t size)
 {
-    fprintf(stderr,
-            "error: the system refused %zu more bytes of memory\n"
-            "hint: A lower -memory makes Trotter spill to disk sooner.\n",
-            size);
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    static _Thread_local bool is_ending; /* so the last task has itself been refused */
+    if (!atomic_flag_test_and_set(&reported)) {
+        is_ending = true;
+        fprintf(stderr,
+                "error: the system refused %zu more bytes of memory\n"
+                "hint: A lower -memory makes Trotter spill to disk sooner.\n",
+                size);
+        if (memory_last_task)
+            memory_last_task();
+    } else if (!is_ending) {
+        sleep(1); /* Not for ever: the other thread may need a lock that this one holds. */
+    }
     _exit(8);
 }
 
@@ -79,7 +90,7 @@ static void *map_huge(size_t size)
     char *start = mmap(NULL, size + HUGE_BLOCK_BYTES, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
-        exhausted(size);
+        memory_exhausted(size);
     size_t lead = -(uintptr_t)start % HUGE_BLOCK_BYTES;
     if (lead)
         munmap(start, lead);
@@ -97,7 +108,7 @@ static void *allocate(Budget *budget, size_t size, bool may_reuse)
     }
     void *block = malloc(MAX(size, 1));
     if (!block)
-        exhausted(size);
+        memory_exhausted(size);
     return block;
 }
 

@@ -4,8 +4,10 @@
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "inspect/reference.h"
+#include "io/draft.h"
 #include "io/file.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -111,9 +113,22 @@ static ExitCode run(Arena *arena, int count, char **arguments)
     return code == EXIT_OK ? run_scripts(&command, &error) : fail(&error, code);
 }
 
+/* A file of ours must not take the number of a closed standard stream, and so get what is printed.
+ * It is opened the wrong way, so that using the stream still fails. */
+static void reserve_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)!open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int count, char **arguments)
 {
+    reserve_standard_streams();
     signal(SIGPIPE, SIG_IGN); /* A write then fails, and drafts are cleaned up. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* If our parent ignores it, a failed command has no status. */
+    memory_last_task = draft_abandon_all;
     Arena arena = {0};
     ExitCode code = run(&arena, count, arguments);
     arena_free(&arena);

@@ -20,8 +20,9 @@ struct Draft {
     Draft *next;
 };
 
-/* Guards the list, and every change to the names in a draft's folder. */
-static pthread_mutex_t drafts_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Guards the list, and every change to the names in a draft's folder. A thread that holds it may
+ * run out of memory, and so come to draft_abandon_all(). */
+static pthread_mutex_t drafts_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Draft *drafts;
 
 /* Returns the descriptor that holds the lock, or -1 if another run has it. */
@@ -68,7 +69,8 @@ static bool make_folder(Draft *draft, Error *error)
         if (mkdir(folder, 0777) == 0) {
             /* Another run may have taken it for abandoned before we could lock it. */
             draft->lock = lock_folder(folder);
-            if ((draft->lock >= 0 || errno != EWOULDBLOCK) && path_exists(folder)) {
+            if ((draft->lock >= 0 || errno != EWOULDBLOCK) &&
+                (access(folder, F_OK) == 0 || errno != ENOENT)) {
                 draft->folder = folder;
                 return true;
             }

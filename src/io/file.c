@@ -89,14 +89,16 @@ const char *temporary_folder(void)
 int file_create_temporary(Error *error)
 {
     const char *folder = temporary_folder();
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/trotter-XXXXXX", folder);
-    int file = mkostemp(path, O_CLOEXEC);
+    int file = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (file < 0 && errno == EOPNOTSUPP) { /* as on NFS: it has a name for a moment */
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/trotter-XXXXXX", folder);
+        if ((file = mkostemp(path, O_CLOEXEC)) >= 0)
+            unlink(path);
+    }
     if (file < 0) {
         error_system(error, "cannot create a temporary file in '%s'", folder);
         error_hint(error, "Set TMPDIR to a folder with free space.");
-        return -1;
     }
-    unlink(path);
     return file;
 }

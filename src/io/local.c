@@ -91,7 +91,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 static bool remove_tree(const char *path, Error *error)
 {
     enum { OPEN_FOLDERS = 16 };
-    return !path_exists(path) ||
+    return (lstat(path, &(struct stat){0}) != 0 && means_missing(errno)) ||
            nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 ||
            fail(error, "remove", path);
 }

@@ -29,6 +29,7 @@ struct Process {
     void (*on_errors)(void *listener, Str bytes);
     void *listener;
     Buffer errors;
+    int pipe_failure; /* an errno, which must not pass for the end of the input or output */
 };
 
 static int interruption = -1; /* an eventfd, which can be read while children are to be killed */
@@ -74,6 +75,7 @@ static int spawn(Process *process, const ProcessOptions *options, const int *chi
     sigset_t ignored_here;
     sigemptyset(&ignored_here);
     sigaddset(&ignored_here, SIGPIPE);
+    sigaddset(&ignored_here, SIGXFSZ);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &ignored_here);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
@@ -122,13 +124,22 @@ Process *process_start(const ProcessOptions *options, Error *error)
     return NULL;
 }
 
+/* Takes what read() or write() returned. A child is free to stop reading. */
+static bool has_failed(Process *process, ssize_t moved)
+{
+    bool failed = moved < 0 && errno != EAGAIN && errno != EINTR;
+    if (failed && errno != EPIPE)
+        process->pipe_failure = errno;
+    return failed;
+}
+
 /* Returns what it added. */
-static Str read_some(int *end, Buffer *into, size_t most)
+static Str read_some(Process *process, int which, Buffer *into, size_t most)
 {
     char *to = buffer_reserve(into, most);
-    ssize_t got = read(*end, to, most);
-    if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
-        close_end(end);
+    ssize_t got = process->pipes[which] < 0 ? 0 : read(process->pipes[which], to, most);
+    if (got == 0 || has_failed(process, got))
+        close_end(&process->pipes[which]);
     into->size += (size_t)MAX(got, 0);
     return (Str){to, (size_t)MAX(got, 0)};
 }
@@ -137,7 +148,7 @@ static void read_errors(Process *process)
 {
     Buffer *errors = &process->errors;
     const size_t kept = KEPT_ERROR_BYTES;
-    for (Str got; (got = read_some(&process->pipes[ERRORS], errors, kept)).size;) {
+    for (Str got; (got = read_some(process, ERRORS, errors, kept)).size;) {
         if (process->on_errors)
             process->on_errors(process->listener, got);
         if (process->shows_errors)
@@ -161,8 +172,8 @@ void process_step(Process *process, Str *input, Buffer *output, size_t room, int
 {
     int *pipes = process->pipes;
     if (input->size) {
-        ssize_t put = write(pipes[INPUT], input->data, input->size);
-        bool refused = put < 0 && errno != EAGAIN && errno != EINTR;
+        ssize_t put = pipes[INPUT] < 0 ? 0 : write(pipes[INPUT], input->data, input->size);
+        bool refused = pipes[INPUT] < 0 || has_failed(process, put);
         if (refused)
             close_end(&pipes[INPUT]);
         *input = str_from(*input, refused ? input->size : (size_t)MAX(put, 0));
@@ -179,7 +190,7 @@ void process_step(Process *process, Str *input, Buffer *output, size_t room, int
     if (ready[INPUT].revents & POLLERR)
         close_end(&pipes[INPUT]);
     if (ready[OUTPUT].revents)
-        read_some(&pipes[OUTPUT], output, room);
+        read_some(process, OUTPUT, output, room);
     if (ready[ERRORS].revents)
         read_errors(process);
     if (ready[BELL].revents)
@@ -238,6 +249,8 @@ bool process_finish(Process *process, Buffer *output, Error *error)
     siginfo_t end = wait_for_end(process);
     if (process->was_interrupted)
         return error_set(error, "%s was interrupted", process->name);
+    if ((errno = process->pipe_failure))
+        return error_system(error, "cannot exchange data with %s", process->name);
     if (!end.si_status)
         return true;
     if (end.si_code == CLD_EXITED)
