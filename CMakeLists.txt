@@ -29,6 +29,9 @@ if(TROTTER_SANITIZE)
   add_compile_options(-fsanitize=${TROTTER_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${TROTTER_SANITIZE})
 endif()
+if(TROTTER_SANITIZE MATCHES fuzzer) # clang counts NULL + 0, as in an empty list; gcc checks the rest
+  add_compile_options(-fno-sanitize=pointer-overflow)
+endif()
 add_link_options(-Wl,--as-needed)
 
 find_package(Threads REQUIRED)
@@ -66,6 +69,21 @@ foreach(source ${unit_tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
   add_dependencies(unit-tests ${name})
 endforeach()
+
+# See tests/fuzz_targets.py. Without libFuzzer it replays files, for `make test`.
+add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.c tests/fuzz/confine.c)
+target_link_libraries(fuzz PRIVATE engine seccomp)
+target_link_options(fuzz PRIVATE
+                    LINKER:--wrap=open,--wrap=stat,--wrap=lstat,--wrap=opendir,--wrap=posix_spawnp,--wrap=shell_run)
+if(TROTTER_SANITIZE MATCHES fuzzer)
+  target_compile_definitions(fuzz PRIVATE WITH_LIBFUZZER)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+add_dependencies(unit-tests fuzz)
+
+# See tests/test_faults.py.
+add_library(faults MODULE EXCLUDE_FROM_ALL tests/faults/faults.c)
+target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 
 # The hosts for other languages are built into the binary.
 file(GLOB_RECURSE host_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/hosts hosts/*)

@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 VENV := build/venv/bin
 
-.PHONY: all sanitized jars demo docs test lint format bench clean
+.PHONY: all sanitized jars demo docs test fuzz faults races lint format bench clean
 
 all:
 	@scripts/install-packages build
@@ -35,7 +35,27 @@ test: all sanitized jars build/venv/.installed
 	@scripts/install-packages test
 	@scripts/fetch-jars tests/jars.txt build/test-jars
 	@cmake --build build/sanitized -j $(JOBS) --target unit-tests
+	@cmake --build build --target faults
 	$(VENV)/pytest -q tests
+
+# The long forms of three tests; see docs/safety.md.
+fuzz: all build/venv/.installed
+	@cmake -S . -B build/fuzz -G Ninja -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_COMPILER=clang \
+	    -DCMAKE_CXX_COMPILER=clang++ -DTROTTER_SANITIZE=fuzzer-no-link,address,undefined >/dev/null
+	@cmake --build build/fuzz -j $(JOBS) --target fuzz
+	$(VENV)/python tests/fuzz_targets.py build/fuzz/fuzz $(FUZZ_FLAGS)
+
+faults: all build/venv/.installed
+	@cmake --build build --target faults
+	THOROUGH=1 $(VENV)/pytest -q tests/test_faults.py
+
+races: build/venv/.installed
+	@scripts/install-packages build
+	@cmake -S . -B build/races -G Ninja -DCMAKE_BUILD_TYPE=Debug -DTROTTER_SANITIZE=thread >/dev/null
+	@cmake --build build/races -j $(JOBS)
+	for memory in 1g 1; do TSAN_OPTIONS=halt_on_error=1:abort_on_error=1 tests/conformance/run \
+	    "build/races/trotter -threads 4 -batch_rows 2 -piece_bytes 16 -memory $$memory" \
+	    --pending tests/conformance/pending.txt || exit; done
 
 lint: all jars build/venv/.installed
 	@scripts/install-packages lint

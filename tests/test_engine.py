@@ -2,11 +2,9 @@
 
 import gzip
 import os
-import random
 import subprocess
 
 import pytest
-from conftest import ROOT, SANITIZED, Trotter
 
 
 def test_an_error_shows_its_place_and_the_nearest_name(trotter):
@@ -127,33 +125,3 @@ def test_the_longest_chain_runs_and_a_longer_one_is_refused(trotter):
     load, step = "a = LOAD 'in' AS (n:int);", "a = FOREACH a GENERATE FLATTEN({n + 1}) AS n;\n"
     assert trotter.lines(load + step * 5300 + "DUMP a;") == ["(5301)"]
     assert "limit of 16000 steps" in trotter.error(load + step * 5400 + "DUMP a;")
-
-
-def test_damaged_scripts_never_crash(tmp_path):
-    """Cuts and splices the scripts of the core cases."""
-    areas = [
-        "casts",
-        "expressions",
-        "flatten",
-        "nested",
-        "group",
-        "join",
-        "cube",
-        "schemas",
-        "scalars",
-    ]
-    cases = [
-        p for area in areas for p in sorted((ROOT / "tests/conformance/cases" / area).iterdir())
-    ]
-    scripts = [p.read_text().split("=== script\n")[1].split("\n===")[0].split(" ") for p in cases]
-    (tmp_path / "data").symlink_to(ROOT / "tests/conformance/data")
-    trotter, draw = Trotter(tmp_path, SANITIZED), random.Random(int(os.environ.get("SEED", 1)))
-    trotter.write("in.tsv", "1\t(2,a)\t{(3)}\n\t\t\n")
-    for _ in range(int(os.environ.get("ROUNDS", 600))):
-        words = list(draw.choice(scripts))
-        at = draw.randrange(len(words))
-        words[at : at + draw.randrange(2)] = draw.choices(
-            draw.choice([words, *scripts[:1], draw.choice(scripts)]), k=draw.randrange(2)
-        )
-        done = trotter.run(" ".join(words))
-        assert 0 <= done.returncode < 126, " ".join(words) + done.stderr
