@@ -70,7 +70,7 @@ def random_table(count):
             "at": datetime(1960, 1, 1, tzinfo=UTC) + timedelta(milliseconds=dice.getrandbits(41)),
             "point": maybe(point()),
             "points": some(point),
-            "grid": some(lambda: some(lambda: maybe(i))),
+            "grid": some(lambda: some(lambda: maybe(dice.getrandbits(40)))),
             "names": maybe([(key, some(point)) for key in "pqr"[: i % 4]]),
         }
         for i in range(count)
@@ -323,6 +323,16 @@ OLDER_FORMS = {
         [listed(group("array", REPEATED, int32("array", REPEATED), annotation=LIST))],
         [[page("02100", "33210", 1, 2)]],
         "{({(1),(2)}),({})} {} ",
+    ),
+    "structs of Hive": (
+        [listed(group("bag", REPEATED, group("array_element", REQUIRED, int32("a", REQUIRED))))],
+        [ONE_TWO_EMPTY_NULL],
+        "{(1),(2)} {} ",
+    ),
+    "tuples in tuples of Pig": (
+        [listed(group("bag", REPEATED, group("t", REQUIRED, int32("a", REQUIRED))))],
+        [ONE_TWO_EMPTY_NULL],
+        "{((1)),((2))} {} ",
     ),
     "no annotation": (
         [int32("n", REPEATED)],

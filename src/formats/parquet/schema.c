@@ -227,6 +227,13 @@ static ParquetField tuple_of(Arena *arena, const Element *elements, size_t count
     return (ParquetField){type_tuple(arena, fields, count), defined, NULL, parts, count};
 }
 
+/* By the standard's name, or by those of Hive and early Spark. Pig itself calls a tuple `bag`. */
+static bool is_middle_level(const Element *group)
+{
+    return str_is(group->name, "list") ||
+           (str_is(group->name, "bag") && str_starts_with(group->children->name, "array"));
+}
+
 /* Pig takes the repeated group for the bag's tuple, whatever it stands for. That serves lists of
  * two levels and of three alike, but would leave a struct in three wrapped in a second tuple. */
 static ParquetField bag_of(Arena *arena, const Element *repeated, bool is_in_list)
@@ -235,7 +242,7 @@ static ParquetField bag_of(Arena *arena, const Element *repeated, bool is_in_lis
                              ? value_of(arena, repeated)
                              : tuple_of(arena, repeated, 1, repeated->definition, value_of);
     if (is_in_list && repeated->child_count == 1 && tuple.parts->type->kind == KIND_TUPLE &&
-        (str_is(repeated->name, "list") || str_is(repeated->name, "bag"))) {
+        is_middle_level(repeated)) {
         const ParquetField *wrapper = CLONE(arena, &tuple);
         tuple = *wrapper->parts;
         tuple.defined = wrapper->defined;
