@@ -3,8 +3,10 @@
 import gzip
 import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 SALES = "order_id product supplier quantity price discount tax returned status shipped carrier"
@@ -33,17 +35,35 @@ def gzipped(data: Path, out: Path) -> None:
         shutil.copyfileobj(plain, file)
 
 
+def gzipped_parts(data: Path, out: Path) -> None:
+    out.mkdir(exist_ok=True)
+    with (data / "sales.tsv").open("rb") as rows:
+        for number, part in enumerate(iter(lambda: b"".join(islice(rows, 250_000)), b"")):
+            (out / f"part-{number:05}.gz").write_bytes(gzip.compress(part, 6))
+
+
+def parquet(data: Path, out: Path, duckdb: str | None) -> None:
+    """As DuckDB writes it unless told otherwise."""
+    if not duckdb:
+        sys.exit("the Parquet files are made by DuckDB: name it with --duckdb")
+    tables = Path(__file__).with_name("tables.sql").read_text().replace("$data", str(data))
+    copy = f"SET preserve_insertion_order = true; COPY (FROM sales()) TO '{out}' (FORMAT parquet)"
+    subprocess.run([duckdb, "-bail", "-c", tables + copy], check=True)
+
+
 MAKERS: dict[str, Callable[[Path, Path], None]] = {
     "sales.csv": quoted_csv,
     "sales.json": json_lines,
     "sales.tsv.gz": gzipped,
+    "sales_gzip": gzipped_parts,
 }
 
 
-def derive_inputs(script: str, data: Path) -> None:
+def derive_inputs(script: str, data: Path, duckdb: str | None) -> None:
+    makers = MAKERS | {"sales.parquet": lambda data, out: parquet(data, out, duckdb)}
     for name in re.findall(r"'\$data/([\w.]+)'", script):
-        if name in MAKERS and not (data / name).exists():
+        if name in makers and not (data / name).exists():
             print(f"deriving {data / name}", file=sys.stderr)
             partial = data / f".{name}"
-            MAKERS[name](data, partial)
+            makers[name](data, partial)
             partial.rename(data / name)

@@ -1,6 +1,10 @@
 #include "exec/sequencer.h"
 
-enum { PARKED_PER_THREAD = 4, LARGE_PIECES = 16 };
+enum {
+    PARKED_PER_THREAD = 4,
+    LARGE_PIECES = 16,       /* So many pieces' worth of bytes are delivered before a piece ends, */
+    MOST_EARLY_PIECES = 128, /* but if it is not their turn, a thread goes on up to this. */
+};
 
 typedef struct {
     Buffer bytes;
@@ -76,8 +80,15 @@ static bool deliver(Sequencer *sequencer, Slot *slot, Error *error)
 
 bool sequencer_appended(Sequencer *sequencer, Worker *worker)
 {
-    if (sequencer_buffer(sequencer, worker)->size <
-        LARGE_PIECES * sequencer->run->settings->piece_bytes)
+    const Settings *settings = sequencer->run->settings;
+    size_t size = sequencer_buffer(sequencer, worker)->size;
+    if (size < LARGE_PIECES * settings->piece_bytes)
+        return true;
+    await_distance(sequencer, worker->piece, SIZE_MAX);
+    bool is_early = worker->piece != sequencer->next;
+    pthread_mutex_unlock(&sequencer->lock);
+    if (is_early && size < MIN(MOST_EARLY_PIECES * settings->piece_bytes,
+                               settings->memory_bytes / (8 * sequencer->parked_count)))
         return true;
     Slot *slot = seal(sequencer, worker);
     await_distance(sequencer, worker->piece, 1);

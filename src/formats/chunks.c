@@ -111,32 +111,9 @@ bool chunks_claim(Chunks *chunks, Chunk *chunk, PassRecord *pass, void *state, b
 const char block_is_corrupt[] = "the block does not decompress",
            block_is_too_large[] = "the block holds more than the limit of 1 GB";
 
-typedef struct {
-    Stream stream;
-    Str rest;
-} Bytes;
-
-static bool read_bytes(Stream *stream, char *to, size_t *size, Error *error)
-{
-    Str *rest = &((Bytes *)stream)->rest;
-    memcpy(to, rest->data, *size = MIN(*size, rest->size));
-    *rest = str_from(*rest, *size);
-    return true;
-}
-
-static void close_bytes(Stream *stream) {}
-
 const char *record_unpack(const Codec *codec, Str packed, Buffer *out)
 {
-    Bytes bytes = {{"", read_bytes, close_bytes}, packed};
-    Stream *stream = codec_decompress(codec, &bytes.stream);
-    Error error;
-    bool ok = true;
-    out->size = 0;
-    for (size_t got = 1; ok && got && out->size <= RECORD_MOST_BYTES; out->size += got) {
-        got = 1 << 17;
-        ok = stream->read(stream, buffer_reserve(out, got), &got, &error);
-    }
-    stream_close(stream);
-    return !ok ? block_is_corrupt : out->size > RECORD_MOST_BYTES ? block_is_too_large : NULL;
+    return codec_unpack(codec, packed, RECORD_MOST_BYTES, out) ? NULL
+           : out->size > RECORD_MOST_BYTES                     ? block_is_too_large
+                                                               : block_is_corrupt;
 }

@@ -25,6 +25,7 @@ typedef struct {
      * then give many lines as a row of one field, without the last line's end. */
     bool passes_lines;
     const Demand *demand; /* what a scan will use of its rows; NULL if that is not known */
+    bool is_filtered;     /* the scan has conditions, so a batch's rows may not all be used */
     size_t block_bytes;   /* a storer that packs sets how many encoded bytes make a block */
     void *data;           /* for the format's own use; shared by all threads */
 } FormatSetup;

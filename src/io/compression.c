@@ -15,7 +15,8 @@ typedef enum { STEP_MORE, STEP_MEMBER_END, STEP_CORRUPT } Step;
 
 typedef struct {
     Stream stream;
-    Stream *inner;
+    Stream *inner;   /* NULL if `packed` is all there is */
+    uint64_t offset; /* in the file, of the end of `packed` */
     const Codec *codec;
     bool in_member;
     Str packed; /* read, and not yet decompressed */
@@ -33,7 +34,7 @@ typedef struct {
             BlockReader block;
         };
     };
-    char buffer[PACKED_BYTES];
+    char buffer[]; /* of PACKED_BYTES */
 } Decompressor;
 
 struct Codec {
@@ -263,9 +264,19 @@ const Codec *codec_for_class(const char *name, Error *error)
 
 const char *codec_extension(const Codec *codec) { return codec->extension; }
 
+bool codec_is_bzip2(const Codec *codec) { return codec->step == bzip2_step; }
+
 bool codec_prepare(const Codec *codec, Error *error)
 {
     return !codec->open_library || codec->open_library(error);
+}
+
+bool codec_fail(const Codec *codec, const char *path, uint64_t offset, bool is_cut, Error *error)
+{
+    return error_set(error,
+                     is_cut ? "'%s' is cut short: its %s data has no end at byte %llu"
+                            : "'%s' is corrupt, or is not %s data, near byte %llu",
+                     path_shown(path), codec->name, (unsigned long long)offset);
 }
 
 static bool read_decompressed(Stream *stream, char *to, size_t *size, Error *error)
@@ -273,10 +284,11 @@ static bool read_decompressed(Stream *stream, char *to, size_t *size, Error *err
     Decompressor *state = (Decompressor *)stream;
     size_t room = MIN(*size, LARGEST_STEP);
     for (*size = 0; !*size;) {
-        if (!state->packed.size) {
+        if (!state->packed.size && state->inner) {
             state->packed = (Str){state->buffer, PACKED_BYTES};
             if (!state->inner->read(state->inner, state->buffer, &state->packed.size, error))
                 return false;
+            state->offset += state->packed.size;
         }
         bool ended = !state->packed.size;
         if (!state->in_member) {
@@ -289,15 +301,12 @@ static bool read_decompressed(Stream *stream, char *to, size_t *size, Error *err
         }
         *size = room;
         Step step = state->codec->step(state, to, size);
-        if (step == STEP_CORRUPT)
-            return error_set(error, "'%s' is corrupt, or is not %s data", path_shown(stream->name),
-                             state->codec->name);
         if (step == STEP_MEMBER_END) {
             state->codec->end_member(state);
             state->in_member = false;
-        } else if (ended && !*size) {
-            return error_set(error, "'%s' is cut short: its %s data has no end",
-                             path_shown(stream->name), state->codec->name);
+        } else if (step == STEP_CORRUPT || (ended && !*size)) {
+            return codec_fail(state->codec, stream->name, state->offset - state->packed.size,
+                              step != STEP_CORRUPT, error);
         }
     }
     return true;
@@ -309,16 +318,37 @@ static void close_decompressor(Stream *stream)
     if (state->in_member)
         state->codec->end_member(state);
     stream_close(state->inner);
-    memory_free(NULL, state, sizeof *state);
+    memory_free(NULL, state, sizeof *state + PACKED_BYTES);
+}
+
+Stream *codec_decompress_from(const Codec *codec, Stream *inner, uint64_t offset)
+{
+    Decompressor *state = memory_allocate(NULL, sizeof *state + PACKED_BYTES);
+    *state = (Decompressor){
+        {inner ? inner->name : "", read_decompressed, close_decompressor}, inner, offset, codec};
+    return &state->stream;
 }
 
 Stream *codec_decompress(const Codec *codec, Stream *inner)
 {
-    Decompressor *state = memory_allocate_zeros(NULL, sizeof *state);
-    state->stream = (Stream){inner->name, read_decompressed, close_decompressor};
-    state->inner = inner;
-    state->codec = codec;
-    return &state->stream;
+    return codec_decompress_from(codec, inner, 0);
+}
+
+bool codec_unpack(const Codec *codec, Str packed, size_t most, Buffer *out)
+{
+    enum { LEAST_STEP = 1 << 17 };
+    Stream *stream = codec_decompress(codec, NULL);
+    ((Decompressor *)stream)->packed = packed;
+    Error ignored;
+    bool ok = true;
+    out->size = 0;
+    for (size_t got = 1; ok && got && out->size <= most; out->size += ok ? got : 0) {
+        char *to = buffer_reserve(out, LEAST_STEP);
+        got = out->capacity - out->size;
+        ok = read_decompressed(stream, to, &got, &ignored);
+    }
+    stream_close(stream);
+    return ok && out->size <= most;
 }
 
 void codec_compress(const Codec *codec, Str plain, Buffer *out)

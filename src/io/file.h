@@ -53,6 +53,7 @@ typedef struct InputFile {
     bool regular;                 /* not a pipe or a device, so it can be read at any offset */
     const char *version;          /* of a remote file: a read fails once it is another */
     const struct InputFile *next; /* likely to be read after this one; may be NULL */
+    size_t threads;               /* that may decompress it, if more than one */
 } InputFile;
 
 typedef struct {

@@ -1,11 +1,15 @@
 #include "io/input.h"
 
-#include "io/compression.h"
 #include "io/reader.h"
+#include "io/shared_unpacking.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
+
+enum {
+    LEAST_SHARED_BYTES = 128 << 10 /* of a compressed file, for threads to be worth starting */
+};
 
 /* A pipe belongs to the process, and so does the memory of what has been taken from it. */
 typedef struct Pipe {
@@ -103,7 +107,11 @@ Stream *input_bytes(const InputFile *file, bool peeks, Error *error)
     Stream *stream = file->regular ? stream_of_file(file, peeks ? READ_SPOTS : READ_THROUGH, error)
                                    : open_pipe(file->path, peeks, error);
     const Codec *codec = codec_for_path(file->path);
-    return stream && codec ? codec_decompress(codec, stream) : stream;
+    if (!stream || !codec)
+        return stream;
+    return !peeks && file->threads > 1 && file->regular && file->size >= LEAST_SHARED_BYTES
+               ? codec_decompress_shared(codec, stream, file->threads)
+               : codec_decompress(codec, stream);
 }
 
 static Stream *open_text(const InputFile *file, const char *encoding, bool peeks, Error *error)

@@ -7,10 +7,10 @@ enum { STEP = 2048 /* entries that are worked on at a time */ };
 
 static const char too_many[] = "its lists hold more than the limit of 134 million values at a time";
 
-void column_start(ColumnReader *column, const ParquetFile *file, const ParquetLeaf *leaf,
+void column_start(ColumnReader *column, PageSource source, const ParquetLeaf *leaf,
                   ParquetChunk chunk, uint64_t row_count)
 {
-    pages_start(&column->pages, file, leaf, chunk);
+    pages_start(&column->pages, source, leaf, chunk);
     column->page.entry_count = column->row = 0;
     column->row_count = row_count;
 }

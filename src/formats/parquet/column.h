@@ -22,7 +22,7 @@ typedef struct {
     Entries entries;
 } ColumnReader;
 
-void column_start(ColumnReader *column, const ParquetFile *file, const ParquetLeaf *leaf,
+void column_start(ColumnReader *column, PageSource source, const ParquetLeaf *leaf,
                   ParquetChunk chunk, uint64_t row_count);
 /* Sets the column's `entries`. */
 MUST_USE bool column_read(ColumnReader *column, Context *context, uint64_t first_row,

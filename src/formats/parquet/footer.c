@@ -1,9 +1,6 @@
 #include "formats/parquet/footer.h"
 
 #include "formats/parquet/packing.h"
-#include "io/file.h"
-
-#include <unistd.h>
 
 enum {
     TAIL_BYTES = sizeof(uint32_t) + PARQUET_MAGIC_BYTES, /* the footer's size, and the magic */
@@ -21,25 +18,26 @@ bool parquet_fail(const ParquetFile *file, const ParquetLeaf *leaf, uint64_t off
                      leaf ? ", in the column " : "", leaf ? leaf->path : "", problem);
 }
 
-bool parquet_read_at(const ParquetFile *file, char *to, size_t size, uint64_t offset, Error *error)
+bool parquet_read_at(const ParquetFile *file, FileReader *reader, char *to, size_t size,
+                     uint64_t offset, Error *error)
 {
     size_t got = size;
-    return file_read_at(file->descriptor, file->input->path, to, &got, offset, error) &&
+    return reader_read_at(reader, to, &got, offset, error) &&
            (got == size ||
             parquet_fail(file, NULL, offset + got, "it became shorter while it was read", error));
 }
 
-static bool read_end(ParquetFile *file, size_t size, Str *end, Error *error)
+static bool read_end(ParquetFile *file, FileReader *reader, size_t size, Str *end, Error *error)
 {
     char *to = arena_allocate(&file->arena, size);
     *end = (Str){to, size};
-    return parquet_read_at(file, to, size, file->input->size - size, error);
+    return parquet_read_at(file, reader, to, size, file->input->size - size, error);
 }
 
-static bool fail_without_magic(const ParquetFile *file, Str end, Error *error)
+static bool fail_without_magic(const ParquetFile *file, FileReader *reader, Str end, Error *error)
 {
     char start[PARQUET_MAGIC_BYTES] = "";
-    if (end.size >= sizeof start && !parquet_read_at(file, start, sizeof start, 0, error))
+    if (end.size >= sizeof start && !parquet_read_at(file, reader, start, sizeof start, 0, error))
         return false;
     if (str_ends_with(end, "PARE"))
         return parquet_fail(file, NULL, 0, is_encrypted, error);
@@ -51,14 +49,14 @@ static bool fail_without_magic(const ParquetFile *file, Str end, Error *error)
                         error);
 }
 
-static bool read_footer(ParquetFile *file, Error *error)
+static bool read_footer(ParquetFile *file, FileReader *reader, Error *error)
 {
     uint64_t file_size = file->input->size;
     Str end;
-    if (!read_end(file, MIN(file_size, USUAL_FOOTER_BYTES), &end, error))
+    if (!read_end(file, reader, MIN(file_size, USUAL_FOOTER_BYTES), &end, error))
         return false;
     if (file_size < PARQUET_MAGIC_BYTES + TAIL_BYTES || !str_ends_with(end, PARQUET_MAGIC))
-        return fail_without_magic(file, end, error);
+        return fail_without_magic(file, reader, end, error);
     size_t size = load32(str_end(end) - TAIL_BYTES);
     bool is_inside = size <= file_size - TAIL_BYTES - PARQUET_MAGIC_BYTES;
     if (!is_inside || size > MOST_FOOTER_BYTES)
@@ -66,7 +64,7 @@ static bool read_footer(ParquetFile *file, Error *error)
                             is_inside ? "its footer is larger than the limit of 256 MB"
                                       : "its footer claims to be larger than the file",
                             error);
-    if (size + TAIL_BYTES > end.size && !read_end(file, size + TAIL_BYTES, &end, error))
+    if (size + TAIL_BYTES > end.size && !read_end(file, reader, size + TAIL_BYTES, &end, error))
         return false;
     file->data_end = file_size - TAIL_BYTES - size;
     Str footer = {str_end(end) - TAIL_BYTES - size, size};
@@ -80,7 +78,7 @@ static bool read_footer(ParquetFile *file, Error *error)
     return !problem || parquet_fail(file, NULL, file->data_end, problem, error);
 }
 
-ParquetFile *parquet_open(const InputFile *input, Error *error)
+ParquetFile *parquet_read_footer(const InputFile *input, Error *error)
 {
     if (!input->regular) {
         error_set(error, "Parquet is read from its end, so it cannot come from the pipe '%s'",
@@ -88,22 +86,23 @@ ParquetFile *parquet_open(const InputFile *input, Error *error)
         error_hint(error, "Save it to a file first.");
         return NULL;
     }
-    int descriptor = file_open(input->path, error);
-    if (descriptor < 0)
+    FileReader *reader = reader_open(input, READ_SPOTS, error);
+    if (!reader)
         return NULL;
     ParquetFile *file = memory_allocate(NULL, sizeof *file);
-    *file = (ParquetFile){.input = input, .descriptor = descriptor};
-    if (read_footer(file, error))
+    *file = (ParquetFile){.input = input};
+    bool ok = read_footer(file, reader, error);
+    reader_close(reader);
+    if (ok)
         return file;
-    parquet_close(file);
+    parquet_free(file);
     return NULL;
 }
 
-void parquet_close(ParquetFile *file)
+void parquet_free(ParquetFile *file)
 {
     if (!file)
         return;
-    close(file->descriptor);
     arena_free(&file->arena);
     memory_free(NULL, file, sizeof *file);
 }

@@ -1,8 +1,8 @@
-/* An open Parquet file, and what its footer says. Any thread may read from it. */
+/* What the footer of a Parquet file says. */
 #pragma once
 
 #include "formats/parquet/schema.h"
-#include "io/listing.h"
+#include "io/reader.h"
 
 typedef struct {
     Str chunks; /* a list of structs, without its head */
@@ -12,12 +12,18 @@ typedef struct {
 typedef struct {
     Arena arena; /* holds all that belongs to the file */
     const InputFile *input;
-    int descriptor;
     uint64_t data_end; /* where the footer starts */
     ParquetSchema schema;
     ThriftStruct footer;
     LIST(ParquetGroup) groups; /* those that have rows */
 } ParquetFile;
+
+/* One thread's way to the pages of a file. */
+typedef struct {
+    const ParquetFile *file;
+    FileReader *reader;
+    size_t least_read_bytes; /* of a chunk at a time */
+} PageSource;
 
 /* The pages of one column in one row group. */
 typedef struct {
@@ -27,15 +33,15 @@ typedef struct {
 } ParquetChunk;
 
 /* Reads the schema. NULL on failure. */
-MUST_USE ParquetFile *parquet_open(const InputFile *input, Error *error);
-void parquet_close(ParquetFile *file);
+MUST_USE ParquetFile *parquet_read_footer(const InputFile *input, Error *error);
+void parquet_free(ParquetFile *file);
 MUST_USE bool parquet_list_groups(ParquetFile *file, Error *error);
 /* Takes the next of a group's chunks from the cursor, which must be that of `leaf`. */
 MUST_USE bool parquet_read_chunk(const ParquetFile *file, const ParquetGroup *group, Cursor *chunks,
                                  const ParquetLeaf *leaf, ParquetChunk *chunk, Error *error);
 /* Fails unless all of the bytes are there. */
-MUST_USE bool parquet_read_at(const ParquetFile *file, char *to, size_t size, uint64_t offset,
-                              Error *error);
+MUST_USE bool parquet_read_at(const ParquetFile *file, FileReader *reader, char *to, size_t size,
+                              uint64_t offset, Error *error);
 /* Sets the error for damage at a byte of the file, and returns false. `leaf` may be NULL. */
 bool parquet_fail(const ParquetFile *file, const ParquetLeaf *leaf, uint64_t offset,
                   const char *problem, Error *error);

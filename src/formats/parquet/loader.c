@@ -20,13 +20,14 @@ typedef struct {
 typedef struct {
     ParquetFile *file;
     FileReading reading;
-    size_t *order; /* its columns, as they come in a row group */
-    bool has_lists;
+    size_t *order;    /* its columns, as they come in a row group */
+    bool stays_whole; /* see piece_rows() */
     size_t user_count;
 } OpenFile;
 
 typedef struct {
     OpenFile *open;
+    FileReader *bytes; /* of that file; NULL until they are needed */
     const ParquetGroup *group;
     bool has_started;        /* its columns are in that group */
     uint64_t row, end;       /* of the batch, and of the piece */
@@ -66,7 +67,7 @@ static const Type *type_of_files(const FormatSetup *setup, Error *error)
     const Type *type = NULL;
     Str known = STR_EMPTY;
     for (size_t i = 0; i < files.count; i++) {
-        ParquetFile *file = parquet_open(&files.items[i], error);
+        ParquetFile *file = parquet_read_footer(&files.items[i], error);
         if (!file)
             return NULL;
         ParquetSchema schema;
@@ -78,7 +79,7 @@ static const Type *type_of_files(const FormatSetup *setup, Error *error)
             type = type ? parquet_type_union(setup->arena, type, schema.row.type, error)
                         : schema.row.type;
         }
-        parquet_close(file);
+        parquet_free(file);
         if (!type) {
             fail_in(&files.items[i], error);
             error_hint(error, "Give the type for all files, as in ParquetLoader('id:chararray').");
@@ -135,7 +136,7 @@ static bool prepare_load(FormatSetup *setup)
 static void let_go(OpenFile **open)
 {
     if (*open && !--(*open)->user_count)
-        parquet_close((*open)->file);
+        parquet_free((*open)->file);
     *open = NULL;
 }
 
@@ -145,6 +146,7 @@ static void close_scan(void *state)
     let_go(&scan->open);
     for (size_t i = 0; i < scan->setup->settings->threads; i++) {
         Reader *reader = &scan->readers[i];
+        reader_close(reader->bytes);
         let_go(&reader->open);
         for (size_t column = 0; column < reader->columns.count; column++)
             column_free(&reader->columns.items[column]);
@@ -175,7 +177,7 @@ static bool start_file(Scan *scan, Context *context)
 {
     const Load *load = scan->setup->data;
     const InputFile *input = &scan->files.items[scan->next_file++];
-    ParquetFile *file = parquet_open(input, context->error);
+    ParquetFile *file = parquet_read_footer(input, context->error);
     if (!file)
         return false;
     OpenFile *open = scan->open = CLONE(&file->arena, (&(OpenFile){file, .user_count = 1}));
@@ -184,10 +186,11 @@ static bool start_file(Scan *scan, Context *context)
     if (!parquet_match(&file->arena, &file->schema.row, load->type, scan->setup->demand,
                        load->by_position, reading, context->error))
         return fail_in(input, context->error);
+    open->stays_whole = !path_is_local(input->path);
     open->order = NEW_ARRAY(&file->arena, size_t, reading->columns.count);
     for (size_t i = 0; i < reading->columns.count; i++) {
         open->order[i] = i;
-        open->has_lists |= reading->columns.items[i]->most_repetition > 0;
+        open->stays_whole |= reading->columns.items[i]->most_repetition > 0;
     }
     qsort_r(open->order, reading->columns.count, sizeof *open->order, compare_columns,
             reading->columns.items);
@@ -198,7 +201,8 @@ static bool start_file(Scan *scan, Context *context)
             context_note(context, &cause_lacking, (Value){KIND_CHARARRAY, .text = shown}));
 }
 
-/* Rows of lists are slow to pass over, so their groups are cut only if there are too few. */
+/* Rows of lists or of remote files are slow to pass over, so their groups are cut only if there are
+ * too few. */
 static uint64_t piece_rows(const Scan *scan, uint64_t rows_left)
 {
     const Settings *settings = scan->setup->settings;
@@ -207,8 +211,8 @@ static uint64_t piece_rows(const Scan *scan, uint64_t rows_left)
     if (group_count < settings->threads) {
         uint64_t rows = scan->open->file->groups.items[scan->group].row_count;
         uint64_t share = MAX(divide_up(rows, settings->threads), settings->batch_rows);
-        most = scan->open->has_lists ? share : MIN(most, share);
-    } else if (scan->open->has_lists) {
+        most = scan->open->stays_whole ? share : MIN(most, share);
+    } else if (scan->open->stays_whole) {
         return rows_left;
     }
     return divide_up(rows_left, divide_up(rows_left, most));
@@ -227,6 +231,10 @@ static bool claim_piece(void *state, Context *context, bool *claimed)
     Reader *reader = &scan->readers[context->thread];
     const ParquetGroup *group = &scan->open->file->groups.items[scan->group];
     reader->has_started &= reader->group == group;
+    if (reader->open != scan->open) {
+        reader_close(reader->bytes);
+        reader->bytes = NULL;
+    }
     scan->open->user_count++;
     let_go(&reader->open);
     reader->open = scan->open;
@@ -243,12 +251,25 @@ static bool claim_piece(void *state, Context *context, bool *claimed)
 
 /* ---- Reading pieces ---- */
 
+/* A request to a remote store takes as long as megabytes do. */
+static size_t least_read_bytes(const OpenFile *open)
+{
+    enum { LOCAL_BYTES = 32 << 10, REMOTE_BYTES = 32 << 20 /* for all columns */ };
+    return path_is_local(open->file->input->path)
+               ? LOCAL_BYTES
+               : MAX(LOCAL_BYTES, REMOTE_BYTES / open->reading.columns.count);
+}
+
 static bool start_group(Reader *reader, Context *context)
 {
     const OpenFile *open = reader->open;
     const ParquetGroup *group = reader->group;
     Cursor chunks = cursor_over(group->chunks);
     double bytes = 1;
+    if (!reader->bytes &&
+        !(reader->bytes = reader_open(open->file->input, READ_SPOTS, context->error)))
+        return false;
+    PageSource source = {open->file, reader->bytes, least_read_bytes(open)};
     while (reader->columns.count < open->reading.columns.count)
         LIST_ADD(context->lasting, reader->columns, (ColumnReader){0});
     for (size_t i = 0, passed = 0; i < open->reading.columns.count; i++) {
@@ -259,8 +280,7 @@ static bool start_group(Reader *reader, Context *context)
         if (!parquet_read_chunk(open->file, group, (Cursor[]){chunks}, leaf, &chunk,
                                 context->error))
             return false;
-        column_start(&reader->columns.items[open->order[i]], open->file, leaf, chunk,
-                     group->row_count);
+        column_start(&reader->columns.items[open->order[i]], source, leaf, chunk, group->row_count);
         bytes += (double)chunk.plain_bytes + (double)chunk.entry_count * sizeof(int64_t);
     }
     double rows = MOST_BATCH_BYTES * (double)group->row_count / bytes;

@@ -1,8 +1,9 @@
 #include "formats/parquet/packing.h"
 
 #include "base/library.h"
-#include "formats/chunks.h"
+#include "formats/cursor.h"
 #include "io/blocks.h"
+#include "io/compression.h"
 
 #include <brotli/decode.h>
 #include <brotli/encode.h>
@@ -87,7 +88,7 @@ static bool unpack(Packing packing, Str packed, size_t size, Buffer *out)
     case PACKING_SNAPPY: return chunk_unpack(BLOCKS_SNAPPY, packed, size, out);
     case PACKING_LZ4_RAW: return chunk_unpack(BLOCKS_LZ4, packed, size, out);
     case PACKING_LZ4_HADOOP: return unpack_lz4_blocks(packed, size, out);
-    case PACKING_GZIP: return !record_unpack(codec_for_path(".gz"), packed, out);
+    case PACKING_GZIP: return codec_unpack(codec_for_path(".gz"), packed, size, out);
     case PACKING_ZSTD: {
         size_t got = ZSTD_decompress(buffer_reserve(out, size), size, packed.data, packed.size);
         out->size = ZSTD_isError(got) ? 0 : got;

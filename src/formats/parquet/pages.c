@@ -4,7 +4,7 @@
 #include "formats/parquet/packing.h"
 #include "formats/parquet/plain.h"
 
-enum { USUAL_HEADER_BYTES = 256, MOST_HEADER_BYTES = 64 << 20, LEAST_READ_BYTES = 32 << 10 };
+enum { USUAL_HEADER_BYTES = 256, MOST_HEADER_BYTES = 64 << 20 };
 
 typedef struct {
     int64_t type, encoding;
@@ -20,8 +20,8 @@ static const Cause cause_cut_time = {
 
 bool pages_check(const Pages *pages, Context *context, const char *problem)
 {
-    return !problem ||
-           parquet_fail(pages->file, pages->leaf, pages->page_start, problem, context->error);
+    return !problem || parquet_fail(pages->source.file, pages->leaf, pages->page_start, problem,
+                                    context->error);
 }
 
 bool pages_read_plain(const Pages *pages, Context *context, Arena *arena, Cursor *cursor, void *to,
@@ -34,9 +34,9 @@ bool pages_read_plain(const Pages *pages, Context *context, Arena *arena, Cursor
 
 /* ---- Memory ---- */
 
-void pages_start(Pages *pages, const ParquetFile *file, const ParquetLeaf *leaf, ParquetChunk chunk)
+void pages_start(Pages *pages, PageSource source, const ParquetLeaf *leaf, ParquetChunk chunk)
 {
-    pages->file = file;
+    pages->source = source;
     pages->leaf = leaf;
     pages->chunk = chunk;
     pages->page_start = chunk.start;
@@ -71,17 +71,18 @@ void pages_free(Pages *pages)
  * same read, and so do further pages if they are small. */
 static bool fetch(Pages *pages, Context *context, size_t size, Str *bytes)
 {
-    uint64_t start = pages->chunk.start, room = pages->file->data_end - start;
+    uint64_t start = pages->chunk.start, room = pages->source.file->data_end - start;
     Buffer *window = &pages->window;
     *bytes = STR_EMPTY;
     if (size > room)
         return pages_check(pages, context, "the page runs past the end of the data");
     if (start < pages->window_start || start + size > pages->window_start + window->size) {
         uint64_t in_chunk = MAX(pages->chunk.end, start) - start;
-        size_t wanted = MIN(room, MAX(size, MIN(in_chunk, LEAST_READ_BYTES)) + USUAL_HEADER_BYTES);
+        size_t wanted = MIN(room, MAX(size, MIN(in_chunk, pages->source.least_read_bytes)) +
+                                      USUAL_HEADER_BYTES);
         window->size = 0;
-        if (!parquet_read_at(pages->file, buffer_reserve(window, wanted), wanted, start,
-                             context->error))
+        if (!parquet_read_at(pages->source.file, pages->source.reader,
+                             buffer_reserve(window, wanted), wanted, start, context->error))
             return false;
         window->size = wanted;
         pages->window_start = start;
@@ -113,7 +114,7 @@ static Header header_of(const ThriftStruct *fields)
 static bool read_header(Pages *pages, Context *context, Header *header)
 {
     pages->page_start = pages->chunk.start;
-    uint64_t room = MIN(pages->file->data_end - pages->chunk.start, MOST_HEADER_BYTES);
+    uint64_t room = MIN(pages->source.file->data_end - pages->chunk.start, MOST_HEADER_BYTES);
     Str bytes;
     Cursor cursor;
     size_t size = 1;
@@ -131,7 +132,7 @@ static bool read_header(Pages *pages, Context *context, Header *header)
         return pages_check(pages, context, "the page's header is corrupt");
     pages->chunk.start += (size_t)(cursor.at - bytes.data);
     return pages_check(pages, context,
-                       header->packed_size > pages->file->data_end - pages->chunk.start
+                       header->packed_size > pages->source.file->data_end - pages->chunk.start
                            ? "the page runs past the end of the data"
                        : size > PARQUET_MOST_PAGE_BYTES
                            ? "the page is larger than the limit of 1 GB"

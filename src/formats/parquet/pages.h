@@ -22,7 +22,7 @@ typedef struct {
 
 /* Zeroed at first. */
 typedef struct {
-    const ParquetFile *file;
+    PageSource source;
     const ParquetLeaf *leaf;
     ParquetChunk chunk;  /* what is left of it */
     uint64_t page_start; /* for messages */
@@ -34,8 +34,7 @@ typedef struct {
     Arena arena;                        /* for what the dictionary's values point to */
 } Pages;
 
-void pages_start(Pages *pages, const ParquetFile *file, const ParquetLeaf *leaf,
-                 ParquetChunk chunk);
+void pages_start(Pages *pages, PageSource source, const ParquetLeaf *leaf, ParquetChunk chunk);
 /* Moves to the next page of data. With `holds`, text of the current one stays valid. A page of at
  * most `unwanted` entries is left unread, and only its count is set. */
 MUST_USE bool pages_next(Pages *pages, Context *context, bool holds, uint64_t unwanted, Page *page);
