@@ -283,3 +283,18 @@ def test_damage_gives_one_result_however_the_file_is_cut(tmp_path, name, loader,
         assert whole.returncode == cut.returncode, whole.stderr + cut.stderr
         assert 0 <= whole.returncode < 126, whole.stderr
         assert whole.returncode or whole.stdout == cut.stdout
+
+
+@pytest.mark.parametrize("foot", ["Total,,3\n", ',"Grand Total:",3\n,,\nSource: sales,,\n'])
+@pytest.mark.parametrize("flags", [(), ("-piece_bytes", "16")])
+def test_a_total_at_the_foot_is_loaded_with_a_note(trotter, foot, flags):
+    trotter.write("in.csv", "shop,item,n\na,x,1\nb,y,2\n" + foot)
+    script = """a = LOAD 'in.csv' USING Csv() AS (shop, item, n:int); {}
+        DUMP (FOREACH (GROUP a ALL) GENERATE SUM(a.n));"""
+    for kept in "", "a = FILTER a BY n > 0;":
+        done = trotter.run(script.format(kept), *flags)
+        assert done.stdout == "(6)\n"
+        assert "looks like a total, and was loaded as data" in done.stderr
+        assert "in.csv:4" in done.stderr
+    dropped = f"a = FILTER a BY SIZE({'item' if foot[0] == ',' else 'shop'}) == 1;"
+    assert trotter.lines(script.format(dropped), "-strict", *flags) == ["(3)"]

@@ -3,6 +3,7 @@
 
 #include "base/simd.h"
 #include "data/value.h"
+#include "formats/csv_total.h"
 #include "formats/multiline.h"
 #include "formats/suspicions.h"
 
@@ -26,6 +27,9 @@ static const Cause cause_long = {
     "Its values may have shifted. Put those that hold the delimiter in quotes."};
 static const Cause cause_title = {"a line above the header was taken for a title, and skipped",
                                   "Name the fields with AS to say which line is the header."};
+static const Cause cause_total = {
+    "a row at the foot of the file looks like a total, and was loaded as data",
+    "If it is one, sums count everything twice. Drop it with a FILTER on its label."};
 
 typedef struct {
     LinePiece piece;
@@ -34,6 +38,7 @@ typedef struct {
     const CsvLayout *layout; /* NULL if fields go by position */
     bool is_read, is_utf8;
     size_t first_record, end_record; /* of the batch */
+    CsvTotal total;                  /* that is still to be noted */
     const uint32_t *kept;            /* those of them that are rows; NULL for all */
 } THREAD_ALIGNED Reader;
 
@@ -43,6 +48,7 @@ typedef struct {
     Multiline *multiline; /* NULL if a record is a line */
     const CsvOptions *options;
     const Type *schema;
+    bool is_filtered;
     const CsvLayout *layout; /* of the file that is being claimed */
     Reader *readers;
     size_t reader_count;
@@ -66,6 +72,7 @@ void *csv_open(const FormatSetup *setup, const InputFiles *files, Arena *arena, 
                    options->dialect.is_multiline ? multiline_open(arena, lines, settings) : NULL,
                    options,
                    setup->schema,
+                   setup->is_filtered,
                    .readers = NEW_ZEROS(arena, Reader, settings->threads),
                    .reader_count = settings->threads};
     arena_defer(arena, close_scan, scan);
@@ -129,6 +136,32 @@ static bool check_quotes(Reader *reader, Context *context, Str unended)
                         rest_of_line(index->open));
 }
 
+static Value record_text(const Reader *reader, const uint32_t *first)
+{
+    return rest_of_line(reader->piece.text + reader->index.fields.starts[*first]);
+}
+
+static bool note_total(Reader *reader, Context *context)
+{
+    reader->total.is_found = false;
+    const char *subject = context->subject;
+    context->subject = NULL;
+    bool ok = context_note(context, &cause_total,
+                           record_text(reader, reader->index.fields.firsts + reader->total.record));
+    context->subject = subject;
+    return ok;
+}
+
+/* The last piece of a plain file may hold less than its foot, or nothing. */
+static bool is_at_foot(const Reader *reader, const Context *context)
+{
+    enum { FOOT_BYTES = 256 };
+    const LinePiece *piece = &reader->piece;
+    return piece->ends_file ||
+           (context->origin.offset &&
+            context->origin.offset + piece->size + FOOT_BYTES >= piece->file->size);
+}
+
 static bool read_piece(const Scan *scan, Reader *reader, Context *context)
 {
     LinePiece *piece = &reader->piece;
@@ -146,15 +179,16 @@ static bool read_piece(const Scan *scan, Reader *reader, Context *context)
     reader->is_read = true;
     reader->is_utf8 = reader->index.fields.is_ascii || text_is_utf8(text);
     reader->end_record = at_start && scan->options->has_header;
+    reader->total =
+        reader->layout && is_at_foot(reader, context)
+            ? csv_find_total(context->arena, &reader->index, piece->text, reader->dialect)
+            : (CsvTotal){0};
+    if (reader->total.is_found && !scan->is_filtered && !note_total(reader, context))
+        return false;
     const uint32_t *starts = reader->index.fields.starts, *firsts = reader->index.fields.firsts;
     return !at_start ||
            suspect_file_start(context, str_from(text, starts[firsts[reader->end_record]]),
                               reader->dialect.delimiter, scan->schema);
-}
-
-static Value record_text(const Reader *reader, const uint32_t *first)
-{
-    return rest_of_line(reader->piece.text + reader->index.fields.starts[*first]);
 }
 
 static bool has_values_past_header(const Reader *reader, const uint32_t *first)
@@ -302,11 +336,20 @@ static const uint32_t *records_of(const Reader *reader, Arena *arena, const uint
     return records;
 }
 
+/* A filter on the label reads only that, so a script that drops the row gets no note. */
+static bool uses_total(const Reader *reader, size_t column, const uint32_t *rows, size_t count)
+{
+    for (size_t i = 0; reader->total.is_found && column != reader->total.column && i < count; i++)
+        if (reader->first_record + (rows ? rows[i] : i) == reader->total.record)
+            return true;
+    return false;
+}
+
 FOR_EACH_VECTOR_WIDTH Vector *csv_column(void *state, Context *context, size_t field,
                                          const uint32_t *rows, size_t count)
 {
     const Scan *scan = state;
-    const Reader *reader = &scan->readers[context->thread];
+    Reader *reader = &scan->readers[context->thread];
     size_t column = reader->layout ? reader->layout->columns[field] : field;
     Vector *out = vector_new(context->arena, KIND_BYTES, count);
     rows = records_of(reader, context->arena, rows, count);
@@ -326,6 +369,8 @@ FOR_EACH_VECTOR_WIDTH Vector *csv_column(void *state, Context *context, size_t f
     }
     if (reader->layout && reader->layout->is_spaced)
         drop_leading_spaces(reader, out);
+    if (uses_total(reader, column, rows, count) && !note_total(reader, context))
+        return NULL;
     return finish_values(reader, context, out) ? out : NULL;
 }
 
