@@ -80,7 +80,7 @@ def test_wrong_command_lines(trotter, command, arguments, code, message):
         ("STORE a INTO 'in';", 6),
         ("STORE a ONTO 'out';", 6),
         (FAILING + "DUMP bad;", 6),
-        ("EXPLAIN -xml a;", 6),
+        ("EXPLAIN -json a;", 6),
     ],
 )
 def test_exit_codes(command, script, code):

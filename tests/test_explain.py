@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import textwrap
+from xml.etree import ElementTree
 
 import pytest
 from conftest import COMMAND, ROOT, SANITIZED, Trotter
@@ -209,7 +210,7 @@ def test_a_script_is_planned_and_not_run(trotter):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("EXPLAIN -xml a", "no XML form"),
+        ("ILLUSTRATE -xml a", "ILLUSTRATE takes"),
         ("EXPLAIN -verbose a", "EXPLAIN takes"),
         ("EXPLAIN a b", "EXPLAIN takes"),
         ("EXPLAIN -param x=1 a", "EXPLAIN takes"),
@@ -244,3 +245,15 @@ def test_vast_plans_give_a_page_of_bounded_lines(trotter):
     script = f"r = FOREACH a {{ e0 = x; {doubling} GENERATE e14 AS x; }}"
     lines = trotter.lines(LOADS + script + "r = LIMIT r 5;" * 2000 + "EXPLAIN r")
     assert max(map(len, lines)) < 5000 and "  r~2000 = LIMIT r~1999 5" in lines
+
+
+def test_xml_is_one_document_with_the_jobs_of_each_run(trotter):
+    script = """a = LOAD '<a&>' AS (k:chararray); g = GROUP a BY k;
+        STORE (FOREACH g GENERATE COUNT(a)) INTO 'x'; STORE (LOAD 'x') INTO 'y'; EXPLAIN -xml;"""
+    first, second = ElementTree.fromstring("\n".join(trotter.lines(script, "-inspect")))
+    (job,) = first.findall("mapReduceNode")
+    assert job.findtext("map/step/statement") == "a = LOAD '<a&>'"
+    assert job.findtext("combine") == "COUNT(a)"
+    assert job.find("reduce/step/input").get("step") == job.find("map/step").get("id")
+    assert "Combine" in [rule.text for rule in first.findall("rule")]
+    assert [phase.tag for phase in second.find("mapReduceNode")] == ["map"]

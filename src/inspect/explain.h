@@ -18,3 +18,5 @@ Explanation explain(Arena *arena, const Graph *script, const Nodes *outputs,
 void explanation_print(const Explanation *explanation, bool brief, Buffer *out);
 /* As one Graphviz digraph. */
 void explanation_draw(const Explanation *explanation, Buffer *out);
+/* The rules and the jobs, as one element of XML. */
+void explanation_mark_up(const Explanation *explanation, Buffer *out);

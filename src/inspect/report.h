@@ -86,5 +86,3 @@ Figures step_figures(Arena *arena, const ReportedStep *step);
 Strings step_comments(Arena *arena, const ReportedStep *step);
 /* For a class attribute. */
 const char *step_class(const ReportedStep *step);
-/* The text as it may stand in an element or a quoted attribute, on one line. */
-const char *markup_text(Arena *arena, Str text);

@@ -5,22 +5,9 @@
 #include "inspect/report.h"
 #include "inspect/visible.h"
 
-#include <glib.h>
-
 EMBED(report_style, "src/inspect/report.css");
 
 const Figures figure_names = {{"rows", "time", "memory", "spill"}};
-
-const char *markup_text(Arena *arena, Str text)
-{
-    Buffer shown = {0};
-    add_visible(&shown, text, SIZE_MAX);
-    char *escaped = g_markup_escape_text(buffer_str(&shown).data, (gssize)shown.size);
-    const char *copy = str_to_c(arena, str_of(escaped));
-    g_free(escaped);
-    buffer_free(&shown);
-    return copy;
-}
 
 static const char *bytes_or_dash(Arena *arena, int64_t bytes)
 {

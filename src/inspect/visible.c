@@ -1,5 +1,6 @@
 #include "inspect/visible.h"
 
+#include <glib.h>
 #include <locale.h>
 #include <pthread.h>
 #include <wchar.h>
@@ -77,4 +78,15 @@ const char *visible_text(Arena *arena, const char *text)
     Buffer shown = {0};
     add_visible(&shown, str_of(text), SIZE_MAX);
     return buffer_finish(&shown, arena).data;
+}
+
+const char *markup_text(Arena *arena, Str text)
+{
+    Buffer shown = {0};
+    add_visible(&shown, text, SIZE_MAX);
+    char *escaped = g_markup_escape_text(buffer_str(&shown).data, (gssize)shown.size);
+    const char *copy = str_to_c(arena, str_of(escaped));
+    g_free(escaped);
+    buffer_free(&shown);
+    return copy;
 }

@@ -9,3 +9,5 @@ size_t add_visible(Buffer *out, Str text, size_t most_columns);
 /* How many bytes of `text` go on a line of that width: all, or up to a space if there is one. */
 size_t visible_fold(Str text, size_t most_columns);
 const char *visible_text(Arena *arena, const char *text);
+/* Visible text as it may stand in an element or a quoted attribute of HTML or XML. */
+const char *markup_text(Arena *arena, Str text);

@@ -5,10 +5,13 @@
 #include "session/state.h"
 #include "syntax/parser.h"
 
+typedef enum { FORM_TEXT, FORM_DOT, FORM_XML } Form;
+
 typedef struct {
     const Statement *command;
     Statement run; /* for -script: the `run` command with its parameters */
-    bool has_script, brief, draws;
+    bool has_script, brief;
+    Form form;
     Span alias;
     const char *out_path;
 } Request;
@@ -19,7 +22,8 @@ static bool fail_usage(Session *session, const Request *request, Span word)
     return error_at(&session->error, word,
                     "%s takes [-script FILE [-param NAME=VALUE] [-param_file FILE]] [-out PATH] "
                     "%s[ALIAS]",
-                    command_names[request->command->command], explains ? "[-brief] [-dot] " : "");
+                    command_names[request->command->command],
+                    explains ? "[-brief] [-dot|-xml] " : "");
 }
 
 /* Returns how many words it took, of the `count` that are left; 0 on failure. */
@@ -27,11 +31,12 @@ static size_t read_option(Session *session, Request *request, const Span *words,
 {
     Str word = span_text(words[0]);
     bool explains = request->command->command == COMMAND_EXPLAIN;
-    if (explains && (str_is(word, "-brief") || str_is(word, "-dot")))
-        return *(str_is(word, "-dot") ? &request->draws : &request->brief) = true;
-    if (explains && str_is(word, "-xml"))
-        return error_at(&session->error, *words, "EXPLAIN has no XML form") ||
-               error_hint(&session->error, "For a form that programs can read, use -dot.");
+    if (explains && str_is(word, "-brief"))
+        return request->brief = true;
+    if (explains && (str_is(word, "-dot") || str_is(word, "-xml"))) {
+        request->form = str_is(word, "-dot") ? FORM_DOT : FORM_XML;
+        return 1;
+    }
     if (str_is(word, "-out") && count > 1)
         return (request->out_path = parse_word_text(&session->arena, words[1], &session->error))
                    ? 2
@@ -109,20 +114,24 @@ static void explain_runs(Session *session, const Request *request, const Nodes *
                          Buffer *out)
 {
     const Graph *graph = &session->planner.graph;
+    buffer_add_text(out, request->form == FORM_XML ? "<plan>\n" : "");
     for (size_t first = 0, end; first < outputs->count; first = end) {
         Arena arena = {0};
         end = outputs_independent_end(graph, outputs, first);
         Explanation explanation =
             explain(&arena, graph, &(Nodes){outputs->items + first, end - first},
                     &session->options.settings, session->options.rules_off);
-        if (first && !request->draws)
+        if (first && request->form == FORM_TEXT)
             buffer_add_text(out, "\nThen, once those outputs are stored:\n\n");
-        if (request->draws)
+        if (request->form == FORM_DOT)
             explanation_draw(&explanation, out);
+        else if (request->form == FORM_XML)
+            explanation_mark_up(&explanation, out);
         else
             explanation_print(&explanation, request->brief, out);
         arena_free(&arena);
     }
+    buffer_add_text(out, request->form == FORM_XML ? "</plan>\n" : "");
 }
 
 /* The STOREs above it run first, as for DUMP, since it may read what they write. */
@@ -139,12 +148,14 @@ static bool illustrate_outputs(Session *session, const Nodes *outputs, Buffer *o
 
 static bool deliver(Session *session, const Request *request, Str page)
 {
+    static const char *const names[] = {
+        [FORM_TEXT] = "plan.txt", [FORM_DOT] = "plan.dot", [FORM_XML] = "plan.xml"};
     if (!request->out_path)
         return session_print(session, page);
     Arena *arena = &session->arena;
     const char *path = path_resolve(arena, session->planner.directory, request->out_path);
     if (path_is_folder(path))
-        path = path_resolve(arena, path, request->draws ? "plan.dot" : "plan.txt");
+        path = path_resolve(arena, path, names[request->form]);
     if (!session->only_checks)
         return session_write_file(session, path_shown(path), page);
     forecast_change(&session->forecast, path, PATH_TEXT);
