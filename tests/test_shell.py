@@ -120,9 +120,9 @@ def test_ctrl_c_drops_what_was_typed(shell):
     assert shell.type("aliases") == "aliases: [people]\n"
 
 
-def cancel(shell, relation):
-    """Interrupts a STORE of the relation, once that has made the file `started`."""
-    shell.child.sendline(f"STORE ({relation}) INTO 'out';")
+def cancel(shell, relation, statement="STORE ({}) INTO 'out';"):
+    """Interrupts a statement on the relation, once that has made the file `started`."""
+    shell.child.sendline(statement.format(relation))
     while not (shell.folder / "started").exists():
         assert shell.child.isalive()
         time.sleep(0.01)
@@ -148,6 +148,13 @@ def test_ctrl_c_cancels_a_function_which_then_works_again(shell):
     define_pause(shell)
     cancel(shell, "FOREACH people GENERATE pause(1000)")
     assert shell.dump("DUMP (FOREACH people GENERATE pause(0));") == [["0"], ["0"]]
+
+
+def test_a_cancelled_loop_spoils_no_alias(shell):
+    shell.type("r = STREAM people THROUGH `sh -c 'cat; mkdir started && sleep 1000; true'`;")
+    shell.type("c = FOREACH (GROUP r ALL) GENERATE COUNT(r) AS n;")
+    cancel(shell, "r", "WHILE (c.n > 2) {{ DUMP {}; }}")
+    assert shell.dump("DUMP r;") == PEOPLE
 
 
 def test_ctrl_c_cancels_a_vast_product_of_few_rows(shell):

@@ -86,7 +86,7 @@ static bool pack_and_write(Packer *packer, Block block, size_t number, Error *er
 
     pthread_mutex_lock(&packer->lock);
     while (packer->written_count != number)
-        pthread_cond_wait(&packer->advanced, &packer->lock);
+        measure_wait(&packer->advanced, &packer->lock);
     pthread_mutex_unlock(&packer->lock);
     bool ok =
         packer->has_failed || packer->write(packer->sink, block.part, buffer_str(&packed), error);

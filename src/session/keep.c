@@ -178,6 +178,10 @@ void keep_adopt(void *context, Node *keep, Outcome outcome)
         session->dump_failed |= outcome.error != NULL;
         return;
     }
+    if (outcome.error && runs_are_cancelled) { /* The shell goes on, and may want it after all. */
+        kept_rows_free(keep->kept);
+        return;
+    }
     *node = (Node){NODE_KEPT,
                    node->id,
                    node->span,
