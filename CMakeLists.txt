@@ -55,6 +55,12 @@ file(GLOB_RECURSE embedding CONFIGURE_DEPENDS src/external/*.c src/inspect/repor
 set_source_files_properties(${embedding} PROPERTIES OBJECT_DEPENDS "${embedded}"
                             COMPILE_DEFINITIONS TROTTER_ROOT="${PROJECT_SOURCE_DIR}")
 
+# Distributions number libzip's versions differently.
+pkg_check_modules(ZIP REQUIRED libzip)
+get_filename_component(zip_file ${ZIP_LINK_LIBRARIES} REALPATH)
+string(REGEX MATCH "libzip\\.so\\.[0-9]+" zip_name ${zip_file})
+set_property(SOURCE src/external/jars/archive.c APPEND PROPERTY COMPILE_DEFINITIONS ZIP_LIBRARY="${zip_name}")
+
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(trotter ${command_sources})
 target_link_libraries(trotter PRIVATE engine)

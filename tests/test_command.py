@@ -169,7 +169,7 @@ def test_check_lists_everything_for_each_script(trotter, command):
 def test_unknown_function_names_the_jar(command):
     assert command(text="REGISTER 'absent.jar';" + LOAD + "DUMP a;").returncode == 0
     script = "REGISTER udfs.jar\n" + LOAD + "b = FOREACH a GENERATE my.F(x); DUMP b;"
-    assert "registered udfs.jar, but Java classes are not run yet" in command(text=script).stderr
+    assert "The jar 'udfs.jar' does not exist." in command(text=script).stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

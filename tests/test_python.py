@@ -384,8 +384,6 @@ def test_a_file_that_asks_for_true_division_gets_it(trotter, sign):
 @pytest.mark.parametrize(
     "code, message",
     [
-        ("\nfrom java.util import Date", "udfs.py:2:1: error: ImportError: java.util is Java's"),
-        ("import org.joda.time.DateTime", "org.joda.time.DateTime is Java's"),
         ("print 1\n\nx = = 2\n", "udfs.py:3:1: error: SyntaxError"),
         ("@outputSchema('n:int')\ndef f(raw): return 'x'", "py.f('abc') failed"),
         ("@outputSchema('n:int')\ndef f(raw): return 2**40", str(2**40)),

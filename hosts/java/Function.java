@@ -9,9 +9,8 @@ import java.util.Optional;
 
 /** One of the user's methods, called for each row of its columns. */
 final class Function {
-    static final int NO_ROW = -1;
     /** The row that is being computed. */
-    static int row = NO_ROW;
+    static int row = Channel.NO_ROW;
 
     private final Method target;
     private final Type[] types; // of a last parameter T..., the T
@@ -71,7 +70,7 @@ final class Function {
         for (row = 0; row < objects.length; row++) {
             results.add(Writer.snapshot(target.invoke(objects[row], Reader.across(columns, row)), 0));
         }
-        row = NO_ROW;
+        row = Channel.NO_ROW;
         return results;
     }
 }

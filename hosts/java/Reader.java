@@ -35,6 +35,10 @@ final class Reader {
         }
     }
 
+    interface Part {
+        Object[] read() throws ReflectiveOperationException;
+    }
+
     private final ByteBuffer bytes;
 
     Reader(byte[] request) {
@@ -48,6 +52,20 @@ final class Reader {
 
     int number() {
         return bytes.getInt();
+    }
+
+    char tag() {
+        return (char) bytes.get();
+    }
+
+    boolean hasMore() {
+        return bytes.hasRemaining();
+    }
+
+    byte[] bytes() {
+        int size = number();
+        int start = skip(size);
+        return Arrays.copyOfRange(bytes.array(), start, start + size);
     }
 
     String text() {
@@ -66,7 +84,7 @@ final class Reader {
         if (raw == Optional.class) {
             return Arrays.stream(column(Types.argument(wanted, 0), isItem)).map(Optional::ofNullable).toArray();
         }
-        char tag = (char) bytes.get();
+        char tag = tag();
         Object[] values = new Object[number()];
         switch (tag) {
             case 'n' -> {
@@ -75,7 +93,7 @@ final class Reader {
                             "Declare it as " + Types.boxed(raw).getSimpleName() + ".");
                 }
             }
-            case 'x' -> mixed(values, wanted, isItem);
+            case 'x' -> mixed(values, () -> column(wanted, isItem));
             case 'T' -> tuples(values, wanted, isItem);
             case 'O', 'B', 'M' -> lists(tag, values, wanted);
             default -> {
@@ -89,7 +107,7 @@ final class Reader {
         return values;
     }
 
-    private void simple(char tag, Object[] values) {
+    void simple(char tag, Object[] values) {
         int count = values.length;
         switch (tag) {
             case 'b' -> Arrays.setAll(values, i -> bytes.get() != 0);
@@ -142,11 +160,11 @@ final class Reader {
         return converted;
     }
 
-    private void mixed(Object[] values, Type wanted, boolean isItem) throws ReflectiveOperationException {
+    void mixed(Object[] values, Part part) throws ReflectiveOperationException {
         int which = skip(values.length);
         Object[][] parts = new Object[number()][];
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = column(wanted, isItem);
+            parts[i] = part.read();
         }
         int[] next = new int[parts.length];
         Arrays.setAll(values, i -> parts[bytes.get(which + i)][next[bytes.get(which + i)]++]);

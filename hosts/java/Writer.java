@@ -24,7 +24,7 @@ import java.util.stream.BaseStream;
 /** Writes a reply. */
 final class Writer {
     /** A copy of a tuple, bag or map, whose items are keys and values in turn. */
-    private record Nested(char tag, List<Object> items) {}
+    record Nested(char tag, List<Object> items) {}
 
     private static final int HEAD_BYTES = 8;
     private static final Map<Class<?>, Character> TAGS = Map.of(Boolean.class, 'b', Integer.class, 'i',
@@ -112,8 +112,11 @@ final class Writer {
     }
 
     void text(String text) {
-        byte[] encoded = Utf8.encode(text);
-        room(4 + encoded.length).putInt(encoded.length).put(encoded);
+        bytes(Utf8.encode(text));
+    }
+
+    void bytes(byte[] some) {
+        room(4 + some.length).putInt(some.length).put(some);
     }
 
     private static char tag(Object value) {

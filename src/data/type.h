@@ -26,6 +26,7 @@ typedef enum {
 } Kind;
 
 typedef struct Type Type;
+typedef struct Caster Caster;
 
 typedef struct {
     const char *name; /* may be NULL */
@@ -41,6 +42,8 @@ struct Type {
     const Field *fields;      /* of a tuple */
     size_t field_count;
     bool hides_tuple; /* a bag of open tuples that Pig describes as {}, not as {()} */
+    const Caster
+        *caster; /* of a bytearray from a loader that has its own; see functions/function.h */
 };
 
 typedef LIST(Field) Fields;

@@ -20,7 +20,8 @@ typedef struct {
     Buffer header;  /* compressed like the rows */
     bool *part_exists;
     size_t open_part;
-    int file; /* of that part, or -1 */
+    int file;         /* of that part, or -1 */
+    void *own_output; /* the state of a storer that has one */
 } Store;
 
 static void compress(void *sink, Buffer *bytes)
@@ -85,6 +86,9 @@ static bool write_bytes(void *sink, Str bytes, double position, Error *error)
 {
     Store *store = sink;
     size_t part = part_at(position, part_count(store));
+    if (store->own_output)
+        return store->op.node->format->storer->own_output->write(store->own_output, part, bytes,
+                                                                 error);
     if (store->routes)
         return routes_take(store->routes, bytes, error);
     if (store->packer)
@@ -110,7 +114,13 @@ static bool open_store(Operator *op, Worker *worker)
 {
     Store *store = (Store *)op;
     const char *target = format_writes_files(&op->node->setup) ? op->node->setup.target : NULL;
+    const OwnOutput *own = op->node->format->storer->own_output;
     store->file = -1;
+    if (own) {
+        store->sequencer = sequencer_new(op->run, (Delivery){NULL, write_bytes, store});
+        return (store->own_output =
+                    own->start(&op->node->setup, op->node->shuffled, &worker->error));
+    }
     if ((target && !choose_codec(store, &worker->error)) ||
         (store->codec && !codec_prepare(store->codec, &worker->error)))
         return false;
@@ -164,6 +174,9 @@ static bool publish(Operator *op, Worker *worker, size_t input)
     op->outcome.row_count = store->row_count;
     if (store->packer && !packer_finish(store->packer, error))
         return false;
+    if (store->own_output)
+        return node->format->storer->own_output->commit(store->own_output, &worker->context,
+                                                        node->parallel);
     if (!store->draft)
         return true;
     Buffer empty = {0};
@@ -188,6 +201,8 @@ static void release_store(Operator *op)
     if (store->draft && store->file >= 0)
         close(store->file);
     packer_release(store->packer);
+    if (store->own_output)
+        op->node->format->storer->own_output->end(store->own_output);
     routes_free(store->routes);
     draft_free(store->draft);
     buffer_free(&store->header);

@@ -91,6 +91,10 @@ const Expr *expr_cast(Arena *arena, const Expr *operand, const Type *type, Span 
         return operand->shared ? expr_unary(arena, EXPR_CAST, type, operand)
                                : expr_new(arena, renamed);
     }
+    const Caster *caster = kind_is_untyped(type->kind) ? NULL : operand->type->caster;
+    if (caster)
+        operand = expr_new(arena, (Expr){EXPR_CALL, type_of(KIND_ANY), span, &operand, 1,
+                                         .function = caster->bind(caster, arena, type)});
     bool was_boxed = operand->kind == EXPR_CAST && operand->type->kind == KIND_ANY;
     if (was_boxed)
         operand = operand->args[0];

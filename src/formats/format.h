@@ -24,10 +24,12 @@ typedef struct {
     /* Set by the optimizer where the rows are only written as the same lines again. The loader may
      * then give many lines as a row of one field, without the last line's end. */
     bool passes_lines;
-    const Demand *demand; /* what a scan will use of its rows; NULL if that is not known */
-    bool is_filtered;     /* the scan has conditions, so a batch's rows may not all be used */
-    size_t block_bytes;   /* a storer that packs sets how many encoded bytes make a block */
-    void *data;           /* for the format's own use; shared by all threads */
+    const Demand *demand;  /* what a scan will use of its rows; NULL if that is not known */
+    bool is_filtered;      /* the scan has conditions, so a batch's rows may not all be used */
+    size_t block_bytes;    /* a storer that packs sets how many encoded bytes make a block */
+    void *data;            /* for the format's own use; shared by all threads */
+    const char *location;  /* as the script has it, */
+    const char *directory; /* and what that is relative to */
 } FormatSetup;
 
 /* Of a STORE or DUMP: otherwise it writes to standard output. */
@@ -61,6 +63,17 @@ typedef struct {
     bool can_skip; /* a sample may claim pieces of plain files and leave them unread, at no cost */
 } Loader;
 
+/* For a storer that has an output of its own to put the bytes in. One thread calls it at a time.
+ *
+ * Order: start, write (with parts that never go back), commit (unless the run fails), end. */
+typedef struct {
+    /* Returns its state; NULL on failure. */
+    void *(*start)(const FormatSetup *setup, bool is_reduced, Error *error);
+    bool (*write)(void *state, size_t part, Str bytes, Error *error);
+    bool (*commit)(void *state, Context *context, size_t part_count);
+    void (*end)(void *state);
+} OwnOutput;
+
 /* Threads encode batches at the same time, and the engine writes the bytes in order. */
 typedef struct {
     bool (*prepare)(FormatSetup *setup);
@@ -76,6 +89,7 @@ typedef struct {
     void (*pack)(const FormatSetup *setup, Str encoded, Buffer *out, Buffer *index);
     /* With `pack`: what a part file ends with, given the entries of its blocks. */
     void (*footer)(const FormatSetup *setup, Str index, Buffer *out);
+    const OwnOutput *own_output;
 } Storer;
 
 typedef struct {

@@ -21,6 +21,12 @@ Kind pig_type_of_code(int64_t code)
     return code == LONG_CHARARRAY_CODE ? KIND_CHARARRAY : KIND_NULL;
 }
 
+bool type_describes_element(const Type *type)
+{
+    return (type->kind == KIND_BAG && !type->hides_tuple) ||
+           (type->kind == KIND_MAP && !kind_is_untyped(type->element->kind));
+}
+
 /* ---- Reading. Each function gives NULL for what is no schema. ---- */
 
 static const Type *read_fields(Arena *arena, yajl_val schema);
@@ -172,8 +178,7 @@ static void write_inner_schema(const Type *type, Buffer *out)
 {
     if (type->kind == KIND_TUPLE)
         write_fields(type->fields, type->field_count, out);
-    else if ((type->kind == KIND_BAG && !type->hides_tuple) ||
-             (type->kind == KIND_MAP && !kind_is_untyped(type->element->kind)))
+    else if (type_describes_element(type))
         write_fields(&(Field){type->element_name, type->element}, 1, out);
     else
         buffer_add_text(out, "null");

@@ -10,6 +10,9 @@ int pig_type_code(Kind kind);
 /* KIND_NULL if the number stands for no other type. */
 Kind pig_type_of_code(int64_t code);
 
+/* Whether Pig's schema of a map or a bag has a field for what it holds. */
+bool type_describes_element(const Type *type);
+
 /* Reads the first schema file in or beside what a LOAD names. `*stored` is NULL if there is none.
  */
 MUST_USE bool pig_schema_find(const FormatSetup *setup, const Type **stored);

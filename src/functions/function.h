@@ -73,6 +73,8 @@ typedef struct {
     const char *name; /* of the field, or NULL */
     const Value *constant; /* NULL unless it is one; not yet cast */
     bool is_rest_of_row;   /* `*` or a range over a relation without a schema, as one open tuple */
+    bool is_of_group;      /* a bag that GROUP made, or what a block has made of one, */
+    bool is_sorted;        /* by way of an ORDER */
 } Argument;
 
 /* A call while its types are being settled. */
@@ -111,6 +113,12 @@ struct Function {
     bool (*bind)(Binding *binding); /* optional: runs once, after the overload is chosen */
     const Aggregate *aggregate;     /* instead of a kernel */
     const void *data;               /* for a row that is made at run time: what its hooks need */
+};
+
+/* How a loader's bytes become values, where they are not Pig's text. */
+struct Caster {
+    /* A function of one bytearray, which leaves alone any value that is not bytes. */
+    const BoundFunction *(*bind)(const Caster *caster, Arena *arena, const Type *to);
 };
 
 /* Each family ends with a row that has no name. Its summary is the heading in the reference. */

@@ -182,10 +182,12 @@ static bool bind_invoker(Binding *binding)
         binding->option_count < 3 || str_is_ignoring_case(str_of(binding->options[2]), "true");
     if (!is_static || (!math && !has_function(methods, method))) {
         error_set(binding->error, "Trotter has no native form of the Java method %s", method);
+        binding->error->lacks_function = true; /* so Pig's own invoker is looked for */
         return error_hint(
             binding->error,
             "It has URLDecoder.decode, URLEncoder.encode, the methods of Math, and those "
-            "of Integer, Long, Float, Double and String that parse and print numbers.");
+            "of Integer, Long, Float, Double and String that parse and print numbers. Others need "
+            "Pig's jars, which `make jars` fetches.");
     }
     if (!declare_arguments(binding, method, binding->option_count > 1 ? binding->options[1] : ""))
         return false;
@@ -201,7 +203,8 @@ const Function invoker_functions[] = {
     {"InvokeForString", "(any...) -> chararray", NULL, FUNCTION_TAKES_OPTIONS,
      "Calls the static Java method that DEFINE names, with its argument types: one of "
      "`URLDecoder`, "
-     "`URLEncoder` or `Math`, or one that parses or prints a number.",
+     "`URLEncoder` or `Math`, or one that parses or prints a number. Any other [needs "
+     "Java](jars.md).",
      bind_invoker},
     {"InvokeForInt", "(any...) -> int", NULL, FUNCTION_TAKES_OPTIONS, "As InvokeForString.",
      bind_invoker},

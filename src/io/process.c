@@ -22,7 +22,7 @@ enum { INPUT, OUTPUT, ERRORS, LIFELINE, PIPE_COUNT, LIFELINE_DESCRIPTOR = 63 };
 enum { PIPE_BYTES = 1 << 20, READ_BYTES = 256 << 10, KEPT_ERROR_BYTES = 16 << 10 };
 
 struct Process {
-    pid_t id;              /* 0 if it did not start */
+    pid_t id;              /* 0 if it did not start, and for a branch */
     int pipes[PIPE_COUNT]; /* the engine's ends; -1 when closed */
     char *name;
     bool shows_errors, was_interrupted;
@@ -93,6 +93,23 @@ static int spawn(Process *process, const ProcessOptions *options, const int *chi
     return 0;
 }
 
+/* The first `count` of them. Returns 0 or an errno. */
+static int make_pipes(Process *process, int *child_ends, int count)
+{
+    for (int i = 0; i < count; i++) {
+        int ends[2];
+        bool child_writes = i == OUTPUT || i == ERRORS;
+        if (pipe2(ends, O_CLOEXEC) != 0)
+            return errno;
+        child_ends[i] = ends[child_writes];
+        process->pipes[i] = ends[!child_writes];
+        fcntl(process->pipes[i], F_SETFL, O_NONBLOCK);
+        if (i < ERRORS) /* so that a batch goes in one step, where the system allows it */
+            fcntl(process->pipes[i], F_SETPIPE_SZ, PIPE_BYTES);
+    }
+    return 0;
+}
+
 Process *process_start(const ProcessOptions *options, Error *error)
 {
     Process *process = g_new(Process, 1);
@@ -101,17 +118,8 @@ Process *process_start(const ProcessOptions *options, Error *error)
                          .shows_errors = options->shows_errors,
                          .on_errors = options->on_errors,
                          .listener = options->listener};
-    int child_ends[PIPE_COUNT] = {-1, -1, -1, -1}, failure = 0;
-    for (int i = 0; i < PIPE_COUNT && !failure; i++) {
-        int ends[2] = {-1, -1};
-        bool child_writes = i == OUTPUT || i == ERRORS;
-        failure = pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno;
-        child_ends[i] = ends[child_writes];
-        process->pipes[i] = ends[!child_writes];
-        fcntl(process->pipes[i], F_SETFL, O_NONBLOCK);
-        if (i < ERRORS) /* so that a batch goes in one step, where the system allows it */
-            fcntl(process->pipes[i], F_SETPIPE_SZ, PIPE_BYTES);
-    }
+    int child_ends[PIPE_COUNT] = {-1, -1, -1, -1};
+    int failure = make_pipes(process, child_ends, PIPE_COUNT);
     failure = failure ? failure : spawn(process, options, child_ends);
     for (int i = 0; i < PIPE_COUNT; i++)
         close_end(&child_ends[i]);
@@ -131,6 +139,29 @@ static bool has_failed(Process *process, ssize_t moved)
     if (failed && errno != EPIPE)
         process->pipe_failure = errno;
     return failed;
+}
+
+Process *process_branch(Process *process, size_t number, Error *error)
+{
+    Process *branch = g_new(Process, 1);
+    *branch = (Process){.pipes = {-1, -1, -1, -1}, .shows_errors = true};
+    branch->pipes[ERRORS] = fcntl(process->pipes[ERRORS], F_DUPFD_CLOEXEC, 0);
+    int ends[ERRORS] = {-1, -1};
+    Buffer order = {0}, answer = {0};
+    bool ok = make_pipes(branch, ends, ERRORS) == 0 ||
+              error_system(error, "cannot make a pipe to %s", process->name);
+    buffer_printf(&order, "%zu /proc/%d/fd/%d /proc/%d/fd/%d\n", number, getpid(), ends[INPUT],
+                  getpid(), ends[OUTPUT]);
+    for (Str rest = buffer_str(&order); ok && !memchr(buffer_str(&answer).data, 0, answer.size);)
+        ok = process_exchange(process, &rest, &answer);
+    buffer_free(&order);
+    buffer_free(&answer);
+    close_end(&ends[INPUT]);
+    close_end(&ends[OUTPUT]);
+    if (ok)
+        return branch;
+    process_free(branch);
+    return NULL;
 }
 
 /* Returns what it added. */
@@ -227,7 +258,7 @@ static siginfo_t wait_for_end(Process *process)
 {
     enum { PATIENCE_MILLIS = 20 };
     siginfo_t end = {0};
-    while (!end.si_pid) {
+    while (process->id && !end.si_pid) {
         struct pollfd ready[] = {{process->pipes[ERRORS], POLLIN}, {interruption, POLLIN}};
         if (ready[0].fd >= 0)
             poll(ready, LENGTH(ready), PATIENCE_MILLIS);
@@ -266,7 +297,11 @@ bool process_finish(Process *process, Buffer *output, Error *error)
 
 Str process_errors(const Process *process) { return buffer_str(&process->errors); }
 
-void process_kill(const Process *process) { kill(-process->id, SIGKILL); }
+void process_kill(const Process *process)
+{
+    if (process->id)
+        kill(-process->id, SIGKILL);
+}
 
 void process_free(Process *process)
 {

@@ -22,6 +22,10 @@ typedef struct Process Process;
 
 /* NULL on failure, with errno set: ENOENT if there is no such program. */
 Process *process_start(const ProcessOptions *options, Error *error);
+/* Further pipes to a process that has threads, which act as a process that shows its errors. The
+ * child is sent a line with `number` and the paths of its ends, and answers with a zero byte when
+ * it has opened them. NULL on failure; if the child has ended, its output has too. */
+Process *process_branch(Process *process, size_t number, Error *error);
 /* Waits until it can move some bytes: from the front of `*input`, which may be empty, and to the
  * end of `output`. Input is dropped once the child stops reading. Returns false when nothing more
  * can move: the input is used up and the output has ended. */

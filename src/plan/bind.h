@@ -26,7 +26,8 @@ typedef struct {
     Error *error;
     const Expr *row; /* NULL where no field may be used */
     LIST(BlockAlias) block;
-    Query *query; /* NULL outside a SELECT */
+    Query *query;      /* NULL outside a SELECT */
+    bool reads_groups; /* the row is that of a GROUP */
 } Scope;
 
 /* `row` may be NULL. */

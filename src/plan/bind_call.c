@@ -47,26 +47,12 @@ static bool join_bag_fields(Scope *scope, Terms *args, Span span)
     return true;
 }
 
-/* An unknown name is tried again in each package of udf.import.list. */
-static bool resolve(const Scope *scope, const char *name, Binding *binding)
+static void trace_to_group(const Scope *scope, const Expr *bag, Argument *argument)
 {
-    if (function_resolve(scope->planner->families, name, binding))
-        return true;
-    const char *list = settings_get(scope->planner->settings, "udf.import.list");
-    if (!list || !scope->error->lacks_function)
-        return false;
-    Error unknown = *scope->error;
-    for (; *(list += strspn(list, ": ")); list += strcspn(list, ": ")) {
-        Str package = {list, strcspn(list, ": ")};
-        const char *whole = arena_printf(scope->arena, "%.*s%s%s", STR_ARGS(package),
-                                         str_ends_with(package, ".") ? "" : ".", name);
-        if (function_resolve(scope->planner->families, whole, binding))
-            return true;
-        if (!scope->error->lacks_function)
-            return false;
-    }
-    *scope->error = unknown;
-    return false;
+    for (; bag->kind > EXPR_AGGREGATE; bag = bag->args[0])
+        argument->is_sorted |= bag->kind == EXPR_BAG_ORDER;
+    argument->is_of_group = scope->reads_groups && bag->kind == EXPR_FIELD && bag->index > 0 &&
+                            bag->args[0]->kind == EXPR_ROW;
 }
 
 Term bind_call(Scope *scope, const char *name, Terms args, Span span)
@@ -78,6 +64,7 @@ Term bind_call(Scope *scope, const char *name, Terms args, Span span)
         return (Term){terms_tuple(arena, &args)};
     if (args.count > 1 && args.items[0].expr->type->kind == KIND_BAG &&
         function_kind(arena, scope->planner->families, function.name) == FUNCTION_IS_AGGREGATE &&
+        !jars_find(scope->planner->jars, function.name, BEFORE_NATIVE) &&
         !join_bag_fields(scope, &args, span))
         return (Term){0};
     Binding binding = {arena,
@@ -94,8 +81,9 @@ Term bind_call(Scope *scope, const char *name, Terms args, Span span)
         const Value *constant =
             arg.expr->kind == EXPR_CONSTANT ? vector_values(arena, arg.expr->constant) : NULL;
         binding.args[i] = (Argument){arg.expr->type, arg.name, constant, arg.is_spread};
+        trace_to_group(scope, arg.expr, &binding.args[i]);
     }
-    if (!resolve(scope, function.name, &binding)) {
+    if (!planner_resolve(scope->planner, function.name, span, &binding)) {
         error_place(scope->error, span);
         return (Term){0};
     }

@@ -49,7 +49,8 @@ static bool prepare_format(Planner *planner, Node *node, AstFunction function, E
     setup->settings = planner->settings;
     setup->options = function.options.items;
     setup->option_count = function.options.count;
-    const Format *format = node->format = format_find(function.name, error);
+    setup->directory = planner->directory;
+    const Format *format = node->format = planner_find_format(planner, function, setup);
     bool loads = node->kind == NODE_LOAD;
     if (format && (loads ? !format->loader : !format->storer))
         return error_at(error, function.span, "%s cannot %s", format->name,
@@ -64,6 +65,7 @@ static Node *plan_load(Operands *operands)
     const AstRelation *ast = operands->ast;
     Node *load = node_new(operands->graph, NODE_LOAD, ast->span, NULL, NULL);
     load->setup.patterns = listing_patterns(operands->scope.arena, planner->directory, ast->name);
+    load->setup.location = ast->name;
     load->setup.schema = ast->schema;
     if (!load->setup.patterns.count
             ? !error_at(operands->scope.error, ast->span, "the path to load is empty")
@@ -230,6 +232,7 @@ static bool plan_relation(Planner *planner, const AstRelation *ast, Alias *resul
         Operands operands = {
             scope_new(planner, ast->inputs.count ? inputs[0].node->type : NULL, error),
             &planner->graph, ast, inputs, ast->inputs.count};
+        operands.scope.reads_groups = ast->inputs.count && inputs[0].node->origin == RELATION_GROUP;
         size_t id = planner->graph.nodes.count;
         result->node = or_invalid(planner, plan_operator(&operands), error);
         for (; id < planner->graph.nodes.count; id++)
@@ -337,6 +340,7 @@ Node *plan_output(Planner *planner, const Statement *statement, Error *error)
         error_at(error, statement->span, "the path to store into is empty");
         return NULL;
     }
+    store->setup.location = statement->text;
     store->setup.target =
         strcmp(statement->text, "-") == 0
             ? STANDARD_OUTPUT

@@ -4,6 +4,7 @@
  * checks the statements that an output depends on. */
 #pragma once
 
+#include "external/jars/jars.h"
 #include "plan/node.h"
 
 enum {
@@ -22,12 +23,13 @@ typedef struct {
     const AstProgram *program; /* instead, for STREAM */
 } Definition;
 
-/* Start with the first four members set, and the rest zeroed. */
+/* Start with the first five members set, and the rest zeroed. */
 typedef struct {
     Graph graph;
     const Settings *settings;
     const char *directory; /* that relative paths start from */
     const Function *const *families;
+    Jars *jars;
     LIST(Alias) aliases; /* the latest last */
     LIST(Definition) definitions;
     LIST(Alias) nested;    /* the bags of FOREACH blocks, as outer::inner, for DESCRIBE */
@@ -49,5 +51,9 @@ MUST_USE bool planner_note(Planner *planner, const Cause *cause, Span span, Erro
 
 /* NULL if there is none. "@" is the latest. */
 const Alias *planner_find_alias(const Planner *planner, const char *name);
+/* As function_resolve(), but with udf.import.list and Java classes. */
+MUST_USE bool planner_resolve(Planner *planner, const char *name, Span span, Binding *binding);
+/* Likewise as format_find(), for a `setup` that has its arena and error. */
+const Format *planner_find_format(Planner *planner, AstFunction function, FormatSetup *setup);
 /* `function` itself, unless DEFINE gave its name a meaning. */
 AstFunction planner_find_function(const Planner *planner, AstFunction function);

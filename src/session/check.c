@@ -119,25 +119,14 @@ bool check_is_postponed(const Error *error)
     return strcmp(error->message, postponed.message) == 0;
 }
 
-static void explain_jars(const Session *session, Error *error)
-{
-    Buffer hint = {0};
-    for (size_t i = 0; i < session->jars.count; i++)
-        buffer_printf(&hint, "%s%s", i ? ", " : "", session->jars.items[i]);
-    Error before = *error;
-    error_hint(error, "%s%sThe script registered %.*s, but Java classes are not run yet.",
-               before.hint, *before.hint ? " " : "", STR_ARGS(buffer_str(&hint)));
-    buffer_free(&hint);
-}
-
 void report_problem(Session *session, const char *subject)
 {
     for (size_t i = 0; i < session->problems.count; i++)
         if (strcmp(session->problems.items[i], subject) == 0)
             return;
     LIST_ADD(&session->arena, session->problems, str_to_c(&session->arena, str_of(subject)));
-    if (session->error.lacks_function && session->jars.count)
-        explain_jars(session, &session->error);
+    if (session->error.lacks_function)
+        jars_explain(session->planner.jars, &session->error);
     batch_report_error(&session->batch, &session->error);
 }
 
@@ -148,7 +137,8 @@ void report_verdict(const Session *session, const char *name)
         fprintf(stderr, "%s will not run: %zu problem%s\n", name, count, count == 1 ? "" : "s");
     else
         fprintf(stderr, "%s syntax OK%s\n", name,
-                session->has_postponed || session->skipped_script || session->only_parses
+                session->has_postponed || session->awaits_jar || session->skipped_script ||
+                        session->only_parses
                     ? ", apart from what depends on data, or on files that it is yet to write"
                     : "");
 }
@@ -167,8 +157,10 @@ static void report_lacking(Search *search, Span span)
 static void check_format(Search *search, AstFunction function)
 {
     Session *session = search->session;
+    FormatSetup setup = {&session->arena, &session->error};
     if (function.name &&
-        !format_find(planner_find_function(&session->planner, function).name, &session->error))
+        !planner_find_format(&session->planner, planner_find_function(&session->planner, function),
+                             &setup))
         report_lacking(search, function.span);
 }
 

@@ -127,21 +127,6 @@ static const char help[] =
     "Scripts:    exec|run [-param NAME=VALUE] [-param_file FILE] SCRIPT, IMPORT 'file', REGISTER\n"
     "Others:     SET [KEY [VALUE]], sh COMMAND, quit\n";
 
-bool register_file(Session *session, const Statement *statement)
-{
-    if (!statement->function.name) {
-        LIST_ADD(&session->arena, session->jars, statement->text);
-        return true;
-    }
-    const char *path = path_resolve(&session->arena, session->home, statement->text);
-    if (session->only_checks && !path_exists(path) &&
-        forecast_may_write(&session->forecast, path, true))
-        return session->only_parses = true;
-    return session->options.goal == GOAL_EXPAND ||
-           registry_add_file(session->handover->registry, path, statement->function.name,
-                             statement->name, session->home, &session->error);
-}
-
 /* The commands that the -script of EXPLAIN or ILLUSTRATE does not pass over. */
 static bool shapes_plan(const Statement *command)
 {

@@ -149,7 +149,8 @@ static bool plan(Session *session, const Frame *frame, const Statement *statemen
     walk_statement(&(Visitor){session, note_program}, statement);
     /* The planner finds unknown functions too, but only one, and none below a postponed alias. */
     bool lacks_functions = (session->options.goal == GOAL_CHECK || session->has_postponed) &&
-                           !session->skipped_script && !session->only_parses &&
+                           !session->skipped_script && !session->awaits_jar &&
+                           !session->only_parses &&
                            check_functions(session, &frame->script, statement);
     bool awaits_schema = check_awaits_schema(session, statement);
     if (lacks_functions || session->only_parses ||
@@ -224,7 +225,8 @@ static bool execute(Session *session, Frame *frame, const Statement *statement)
 static bool recover(Session *session, const Frame *frame, const Statement *statement)
 {
     Error *error = &session->error;
-    if (session->only_checks && check_is_postponed(error))
+    if (session->only_checks &&
+        (check_is_postponed(error) || (session->awaits_jar && error->lacks_function)))
         return true;
     error_place(error, statement->span);
     if (session->options.goal != GOAL_CHECK || session->expansion_count > MOST_EXPANSIONS ||
@@ -257,7 +259,10 @@ static bool is_plain_load(const Session *session, const Frame *frame, const Stat
 static bool run_statements(Session *session, Frame *frame)
 {
     Parser parser = parser_start(&session->arena, frame->script.source, &session->error);
-    while (!frame->has_quit && !session_must_stop(session)) {
+    bool may_register = strcasestr(frame->script.source->text.data, "register");
+    for (bool follows_command = true; !frame->has_quit && !session_must_stop(session);) {
+        if (may_register && follows_command)
+            register_ahead(session, frame);
         Statement statement;
         bool parsed = parse_statement(&parser, &statement);
         if (parsed && statement.kind == STATEMENT_END)
@@ -267,6 +272,7 @@ static bool run_statements(Session *session, Frame *frame)
             statement.relation = NULL;
         }
         frame->next_offset = parser.previous_end;
+        follows_command = statement.kind == STATEMENT_COMMAND && statement.command != COMMAND_SET;
         if (frame->call)
             macro_call_rename(frame->call, &statement);
         if (!(parsed && execute(session, frame, &statement)) &&
@@ -305,6 +311,7 @@ static bool run_all(Session *session, const Source *script)
         return error_system(&session->error, "cannot find the working directory") ||
                session_fail(session, EXIT_IO);
     session->planner.directory = session->home = str_to_c(&session->arena, str_of(directory));
+    jars_reset(session->planner.jars, &session->options.settings, session->home);
     session->unsubstituted = session->options.keeps_dollars ? script : NULL;
     if (!session_set_parameters(session) || !run_startup(session))
         return false;
@@ -352,7 +359,11 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
         settings_set(arena, settings, handover->early_properties.items[i].key,
                      handover->early_properties.items[i].value);
     registry_clear(handover->registry);
-    session.planner = (Planner){{arena}, settings, NULL, registry_families(handover->registry)};
+    session.planner = (Planner){{arena},
+                                settings,
+                                NULL,
+                                registry_families(handover->registry),
+                                registry_jars(handover->registry)};
     session.batch = (Batch){&session.planner.graph,
                             &session.options,
                             arena,

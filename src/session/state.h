@@ -78,7 +78,6 @@ typedef struct {
     bool dump_failed; /* which has been reported, and ends the run */
     bool has_printed;
     const char *home;  /* the working directory at the start */
-    Strings jars;      /* that were registered */
     Settings reported; /* what SET prints: without early properties */
 
     /* For the first pass. */
@@ -90,6 +89,7 @@ typedef struct {
     Strings problems;    /* that GOAL_CHECK has reported */
     bool has_postponed;  /* some alias was left for the second pass */
     bool skipped_script; /* so was a script of exec or run, which may define functions */
+    bool awaits_jar;     /* and so was a jar */
     bool lacks_parameters;
     Buffer expanded; /* for GOAL_EXPAND */
 } Session;
@@ -136,10 +136,16 @@ MUST_USE bool call_script(Session *session, Frame *frame, const Statement *comma
 /* ---- commands.c, file_commands.c and inspect.c ---- */
 
 MUST_USE bool run_command(Session *session, Frame *frame, const Statement *command);
-MUST_USE bool register_file(Session *session, const Statement *statement);
 MUST_USE bool run_file_command(Session *session, const Frame *frame, const Statement *command);
 /* EXPLAIN and ILLUSTRATE. */
 MUST_USE bool run_inspection(Session *session, Frame *frame, const Statement *command);
+
+/* ---- register.c ---- */
+
+MUST_USE bool register_file(Session *session, const Statement *statement);
+/* Registers the jars between the frame's next statement and its next command: Pig reads all of
+ * those statements before it looks for any class. */
+void register_ahead(Session *session, const Frame *frame);
 
 /* ---- control.c and keep.c ---- */
 

@@ -97,7 +97,7 @@ def old_import(
     except ModuleNotFoundError as error:
         if top not in JAVA_PACKAGES:
             raise
-        message = f"{name} is Java's, and Trotter runs this file on CPython, which cannot import it"
+        message = f"{name} is Java's, so it needs USING jython, a JDK and Pig's jars (`make jars`)"
         raise ImportError(message) from error
 
 
