@@ -1,6 +1,7 @@
 """Inputs large enough for partitions, parallel sorts and spilling, checked against plain Python."""
 
 import random
+import resource
 from collections import Counter, defaultdict
 
 import pytest
@@ -37,8 +38,8 @@ def stored(request, tmp_path, table):
     trotter = Trotter(tmp_path, SANITIZED) if request.param == "sanitized" else Trotter(tmp_path)
     flags = ["-threads", "3"] + ([] if request.param == "in memory" else ["-memory", "2m"])
 
-    def run(script):
-        trotter.lines(LOAD.format(table[0]) + script + "\nSTORE r INTO 'out';", *flags)
+    def run(script, *more):
+        trotter.lines(LOAD.format(table[0]) + script + "\nSTORE r INTO 'out';", *flags, *more)
         return trotter.stored("out")
 
     return run
@@ -128,8 +129,36 @@ def test_full_join_with_itself(stored, table):
     assert sorted(got) == sorted(as_lines(pairs))
 
 
-def test_many_groups_come_in_one_order_on_any_threads(trotter, table):
-    script = LOAD.format(table[0]) + "DUMP (DISTINCT (FOREACH t GENERATE many));"
+@pytest.mark.parametrize("outer", ["", "LEFT", "RIGHT", "FULL"])
+def test_a_join_key_larger_than_the_budget(stored, table, outer):
+    held = [(i if i < 9 else 9, i) for i in range(COUNT)]
+    streamed = [7, 9, 9, COUNT]
+    pairs = [(key, i) for key in streamed for other, i in held if key == other]
+    pairs += [(COUNT, None)] * (outer in ("LEFT", "FULL"))
+    pairs += [(None, i) for i in (0, 1, 2, 3, 4, 5, 6, 8) if outer in ("RIGHT", "FULL")]
+    script = f"""held = FOREACH t GENERATE (id < 9 ? id : 9) AS k, id;
+        few = FOREACH (FILTER t BY id < 4) GENERATE (id == 0 ? 7 : (id < 3 ? 9 : {COUNT})) AS k;
+        r = FOREACH (JOIN few BY k {outer}, held BY k) GENERATE $0, id;"""
+    got = stored(script, "-t", "JoinSide")
+    assert sorted(got) == sorted(as_lines(pairs))
+
+
+def test_a_bag_larger_than_the_budget_and_its_ceiling(trotter):
+    line = "x" * 990
+    trotter.write("wide", "".join(f"{i}\t{line}\n" for i in range(100_000)))
+    script = """t = LOAD 'wide' AS (id:int, text:chararray);
+        STORE (FOREACH (GROUP t ALL) GENERATE t) INTO 'out';"""
+
+    def limit_data():  # which does not count mapped files
+        resource.setrlimit(resource.RLIMIT_DATA, (150 << 20, 150 << 20))
+
+    trotter.lines(script, "-memory", "8m", "-threads", "2", preexec_fn=limit_data)
+    assert trotter.stored("out") == ["{" + ",".join(f"({i},{line})" for i in range(100_000)) + "}"]
+
+
+@pytest.mark.parametrize("key", ["many", "many * 1000"])
+def test_many_groups_come_in_one_order_on_any_threads(trotter, table, key):
+    script = LOAD.format(table[0]) + f"DUMP (DISTINCT (FOREACH t GENERATE {key}));"
     assert trotter.lines(script, "-threads", "1") == trotter.lines(
         script, "-threads", "4", "-memory", "2m"
     )

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/gauge.h"
+#include "base/overflow.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,22 +10,25 @@
 
 void (*memory_last_task)(void);
 
-void memory_exhausted(size_t size)
+void memory_give_up(size_t size, const char *refuser, const char *hint)
 {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     static _Thread_local bool is_ending; /* so the last task has itself been refused */
     if (!atomic_flag_test_and_set(&reported)) {
         is_ending = true;
-        fprintf(stderr,
-                "error: the system refused %zu more bytes of memory\n"
-                "hint: A lower -memory makes Trotter spill to disk sooner.\n",
-                size);
+        fprintf(stderr, "error: %s refused %zu more bytes of memory\nhint: %s\n", refuser, size,
+                hint);
         if (memory_last_task)
             memory_last_task();
     } else if (!is_ending) {
         sleep(1); /* Not for ever: the other thread may need a lock that this one holds. */
     }
     _exit(8);
+}
+
+void memory_exhausted(size_t size)
+{
+    memory_give_up(size, "the system", "A lower -memory makes Trotter spill to disk sooner.");
 }
 
 static size_t mapped_size(size_t size)
@@ -61,6 +65,8 @@ static void *reuse_huge(size_t size)
 static void free_huge(void *block, size_t size)
 {
     size = mapped_size(size);
+    if (overflow_free(block, size))
+        return;
     bool has_room = atomic_fetch_add(&spare_bytes, size) + size <= MOST_SPARE_BYTES;
     for (size_t slot = 0; has_room && slot < SPARE_SLOTS; slot++)
         if (atomic_compare_exchange_strong(&spares[slot], &(uintptr_t){0},
@@ -103,8 +109,9 @@ static void *allocate(Budget *budget, size_t size, bool may_reuse)
 {
     budget_charge(budget, (int64_t)size);
     if (size >= HUGE_BLOCK_BYTES) {
-        void *spare = may_reuse ? reuse_huge(size) : NULL;
-        return spare ? spare : map_huge(size);
+        void *block = overflow_allocate(mapped_size(size));
+        block = block || !may_reuse ? block : reuse_huge(size);
+        return block ? block : map_huge(size);
     }
     void *block = malloc(MAX(size, 1));
     if (!block)
@@ -126,10 +133,12 @@ void *memory_resize(Budget *budget, void *block, size_t old_size, size_t new_siz
     if (!block)
         return moved;
     /* Mapped pages move without being copied or faulted in again. */
-    if (old_size >= HUGE_BLOCK_BYTES && new_size >= old_size &&
+    if (old_size >= HUGE_BLOCK_BYTES && new_size >= old_size && !overflow_owns(block) &&
+        !overflow_owns(moved) &&
         mremap(block, mapped_size(old_size), mapped_size(old_size), MREMAP_MAYMOVE | MREMAP_FIXED,
                moved) != MAP_FAILED) {
         budget_charge(budget, -(int64_t)old_size);
+        overflow_free(block, mapped_size(old_size));
         return moved;
     }
     memcpy(moved, block, MIN(old_size, new_size));

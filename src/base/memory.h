@@ -29,8 +29,9 @@ void *memory_allocate_zeros(Budget *budget, size_t size);
 void *memory_resize(Budget *budget, void *block, size_t old_size, size_t new_size);
 void memory_free(Budget *budget, void *block, size_t size);
 
-/* Ends the process with a message, after `memory_last_task` unless that is NULL. */
+/* These end the process with a message, after `memory_last_task` unless that is NULL. */
 _Noreturn void memory_exhausted(size_t size);
+_Noreturn void memory_give_up(size_t size, const char *refuser, const char *hint);
 extern void (*memory_last_task)(void);
 
 /* The machine's memory, or its control group's limit if that is lower. */

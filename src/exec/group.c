@@ -136,13 +136,12 @@ static bool emit_range(Operator *op, const SortedRange *range)
     GroupPieces job = {(Grouper *)op, range,
                        MIN(rows_for_piece(op, range->count), range->rows_in_batch)};
     return run_pieces(op, (Pieces){divide_up(range->count, job.piece_rows), emit_groups, &job, NULL,
-                                   range->round, range->round_count});
+                                   range->stretch});
 }
 
 static bool produce_groups(Operator *op, Worker *worker)
 {
-    sorted_rows_visit(op, &((Grouper *)op)->store, false, emit_range);
-    return true;
+    return sorted_rows_visit(op, worker, &((Grouper *)op)->store, false, emit_range);
 }
 
 static void release_grouper(Operator *op) { row_store_free(((Grouper *)op)->store); }

@@ -1,7 +1,8 @@
 /* Hash join, and with no keys, CROSS.
  *
  * One side is held in a table, and the other streams past it in its own order. If the held side has
- * spilled, both are cut into partitions by hash instead, and these are joined one after another. */
+ * spilled, both are cut into partitions by hash instead, and these are joined one after another.
+ * A partition that is still too large, as for one very frequent key, is held a part at a time. */
 #include "data/nested.h"
 #include "exec/dense_table.h"
 #include "exec/join_table.h"
@@ -22,7 +23,9 @@ typedef struct {
     _Atomic uint8_t *matched; /* for each item, if the held side is kept */
     Vector *decoded; /* the rows of a small table, in the order of its items; otherwise NULL */
     Arena decoded_arena;
-    Blocks waiting; /* the streamed rows of the partition in the table */
+    BlockRuns waiting; /* the streamed rows of the partition in the table */
+    uint8_t *met;      /* for each of those, if they are kept and the table has only a part */
+    bool has_more_parts;
 } Joiner;
 
 static const NodeInput *side(const Joiner *joiner, size_t input)
@@ -94,9 +97,8 @@ static bool load_dense(Joiner *joiner, const Blocks *blocks)
     return true;
 }
 
-static bool load_table(Joiner *joiner, Worker *worker, size_t partition)
+static bool load_table(Joiner *joiner, Blocks blocks)
 {
-    Blocks blocks = row_store_blocks(joiner->stores[joiner->held], partition, &worker->arena);
     joiner->item_count = blocks.row_count;
     bool is_dense = !joiner->partition_count && load_dense(joiner, &blocks);
     if (!is_dense && !join_table_build(&joiner->op, &blocks, &joiner->table))
@@ -124,15 +126,17 @@ static bool end_side(Operator *op, Worker *worker, size_t input)
     RowStore **store = &joiner->stores[input];
     if (input != joiner->held)
         return true;
+    Blocks blocks = row_store_blocks(*store, 0, &worker->arena);
     if (!row_store_has_spilled(*store)) {
-        load_table(joiner, worker, 0);
+        load_table(joiner, blocks);
         return true;
     }
-    Blocks blocks = row_store_blocks(*store, 0, &worker->arena);
     joiner->partition_count = partitions_needed(op->run, &blocks);
     joiner->stores[joiner->streamed] =
         row_store_new(op->run, (RowStoreOptions){joiner->partition_count, true});
-    row_store_repartition(op, store, joiner->partition_count, partition_by_hash, joiner);
+    RowStore *whole = *store;
+    blocks_partition(op, &blocks, joiner->partition_count, partition_by_hash, joiner, store);
+    row_store_free(whole);
     return true;
 }
 
@@ -181,7 +185,8 @@ static void pair_with_all(Joiner *joiner, Worker *worker, Pairs *pairs)
     emit_pairs(joiner, worker, pairs);
 }
 
-static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys)
+/* `met`, if given, tells which rows had a partner in an earlier part of the table. */
+static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys, uint8_t *met)
 {
     enum { AHEAD = 8 };
     Arena *arena = &worker->arena;
@@ -218,6 +223,8 @@ static void probe(Joiner *joiner, Worker *worker, Vector *rows, const Key *keys)
             if (!joiner->op.wanted)
                 return;
         }
+        if (met)
+            found = (met[row] |= found) || joiner->has_more_parts;
         if (!found && is_kept)
             pairs.rows[pairs.count++] = row;
         if (pairs.count == most)
@@ -273,7 +280,7 @@ static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
     }
     if (!joiner->stores[input]) {
         probe(joiner, worker, vector_narrow(arena, rows, demand_field(op->node->demand, input)),
-              keys);
+              keys, NULL);
         return true;
     }
     uint8_t *partitions = input == joiner->streamed ? NEW_ARRAY(arena, uint8_t, rows->count) : NULL;
@@ -283,17 +290,18 @@ static bool add_rows(Operator *op, Worker *worker, size_t input, Vector *rows)
                          partitions);
 }
 
-static bool probe_block(void *state, Worker *worker, size_t index)
+static bool probe_waiting(void *state, Worker *worker, size_t index)
 {
     Joiner *joiner = state;
     Arena *arena = &worker->arena;
-    const Block *block = joiner->waiting.items[index];
-    const char **records = NEW_ARRAY(arena, const char *, block->row_count);
-    if (!block_read(joiner->op.run, worker, block, arena, records))
+    const BlockRuns *waiting = &joiner->waiting;
+    size_t count;
+    const char **records = block_run_read(joiner->op.run, worker, waiting, index, &count);
+    if (!records)
         return false;
-    probe(joiner, worker,
-          records_read(arena, joiner->layouts[joiner->streamed], records, block->row_count),
-          keys_of_records(arena, records, block->row_count));
+    probe(joiner, worker, records_read(arena, joiner->layouts[joiner->streamed], records, count),
+          keys_of_records(arena, records, count),
+          joiner->met ? joiner->met + waiting->rows_before[waiting->firsts[index]] : NULL);
     return true;
 }
 
@@ -322,16 +330,37 @@ static void produce_unmatched(Joiner *joiner)
                             emit_unmatched, joiner});
 }
 
+static void join_partition(Joiner *joiner, Arena *arena, size_t partition)
+{
+    Run *run = joiner->op.run;
+    Blocks rest = row_store_blocks(joiner->stores[joiner->held], partition, arena),
+           waiting = row_store_blocks(joiner->stores[joiner->streamed], partition, arena);
+    joiner->waiting = block_runs(run, arena, &waiting);
+    joiner->met = side(joiner, joiner->streamed)->kept && !blocks_can_be_loaded(run, &rest)
+                      ? NEW_ZEROS(arena, uint8_t, waiting.row_count)
+                      : NULL;
+    size_t row_count = MAX(rest.row_count, 1);
+    do {
+        size_t before = partition * row_count + row_count - MAX(rest.row_count, 1);
+        if (!load_table(joiner, blocks_take(run, &rest)))
+            return;
+        joiner->has_more_parts = rest.count;
+        run_pieces(&joiner->op, (Pieces){joiner->waiting.count, probe_waiting, joiner, NULL,
+                                         stretch_of(before, MAX(joiner->item_count, 1),
+                                                    joiner->partition_count * row_count)});
+        produce_unmatched(joiner);
+        drop_table(joiner);
+    } while (rest.count);
+}
+
 static bool produce_rest(Operator *op, Worker *worker)
 {
     Joiner *joiner = (Joiner *)op;
     produce_unmatched(joiner);
-    for (size_t i = 0; i < joiner->partition_count && load_table(joiner, worker, i); i++) {
-        joiner->waiting = row_store_blocks(joiner->stores[joiner->streamed], i, &worker->arena);
-        run_pieces(op, (Pieces){joiner->waiting.count, probe_block, joiner, NULL, i,
-                                joiner->partition_count});
-        produce_unmatched(joiner);
-        drop_table(joiner);
+    for (size_t i = 0; i < joiner->partition_count && op->wanted; i++) {
+        Arena arena = {.budget = &op->run->budget};
+        join_partition(joiner, &arena, i);
+        arena_free(&arena);
     }
     return true;
 }

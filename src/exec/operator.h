@@ -28,13 +28,23 @@ typedef struct {
 /* `index` counts from 0. */
 typedef bool Work(void *job, Worker *worker, size_t index);
 
+/* A share of the rows of a source that gives them in several calls. Zeroed, it is all. */
+typedef struct {
+    double start, size;
+} Stretch;
+
+static inline Stretch stretch_of(size_t before, size_t count, size_t total)
+{
+    return (Stretch){(double)before / (double)total, (double)count / (double)total};
+}
+
 typedef struct {
     size_t count;
     Work *produce;
     void *job;
     /* If given, decides when the pieces end, and `count` is only a guess. One thread at a time. */
     bool (*claim)(void *job, Worker *worker, bool *claimed);
-    size_t round, round_count; /* for a source that gives its rows in several calls */
+    Stretch stretch;
 } Pieces;
 
 /* On failure, each function fills in the worker's error and returns false. All are optional. */
@@ -71,7 +81,7 @@ struct Run {
     Pool *pool;
     Arena *arena; /* for the main thread */
     Budget budget;
-    SpillFile spill;
+    SpillFile spill; /* for what is not in a row store */
     Worker *workers;
     Operator **operators; /* by the id of the node */
     Scalar *scalars;

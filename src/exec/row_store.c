@@ -6,7 +6,7 @@ enum {
     MOST_OPEN_BYTES = 4 << 20, /* in the open blocks of one thread */
     MOST_BLOCK_BYTES = 128 << 10,
     MOST_RECORD_BYTES = 3 << 29,
-    SAMPLE_BYTES = 128,
+    SPILL_FILES = 8, /* since the system lets one thread at a time write to a file */
 };
 
 /* The end of one chain of blocks. */
@@ -35,13 +35,15 @@ struct RowStore {
     Arena arena;
     Share *shares;
     size_t share_count;
+    SpillFile spills[SPILL_FILES];
 };
 
 RowStore *row_store_new(Run *run, RowStoreOptions options)
 {
     RowStore *store = memory_allocate(NULL, sizeof *store);
     *store = (RowStore){run, options};
-    store->options.spill = options.spill ? options.spill : &run->spill;
+    for (size_t i = 0; i < SPILL_FILES; i++)
+        store->spills[i] = (SpillFile)SPILL_FILE_START;
     store->share_count = pool_size(run->pool);
     store->shares = NEW_ZEROS(&store->arena, Share, store->share_count);
     return store;
@@ -55,6 +57,8 @@ void row_store_free(RowStore *store)
         arena_free(&store->shares[i].records);
         arena_free(&store->shares[i].headers);
     }
+    for (size_t i = 0; i < SPILL_FILES; i++)
+        spill_close(&store->spills[i]);
     arena_free(&store->arena);
     memory_free(NULL, store, sizeof *store);
 }
@@ -122,21 +126,17 @@ static ALWAYS_INLINE char *take_room(const RowStore *store, Share *share, size_t
     return place;
 }
 
-static bool spill_share(const RowStore *store, Share *share, Worker *worker)
+static bool spill_share(RowStore *store, Share *share, Worker *worker)
 {
     for (size_t i = 0; i < store->options.partition_count; i++) {
         close_block(share, i);
         share->cursors[i] = (Cursor){0};
         for (Block *block; (block = share->chains[i].unspilled);
              share->chains[i].unspilled = block->next) {
-            block->spill = store->options.spill;
+            block->spill = &store->spills[worker->context.thread % SPILL_FILES];
             if (!spill_write(block->spill, &worker->arena, (Str){block->records, block->size},
                              &block->place, &worker->error))
                 return false;
-            Str key = record_key(block->records);
-            if (store->options.partition_count == 1)
-                block->first_key =
-                    str_copy(&share->headers, (Str){key.data, MIN(key.size, SAMPLE_BYTES)});
             block->records = NULL;
         }
     }
@@ -147,7 +147,7 @@ static bool spill_share(const RowStore *store, Share *share, Worker *worker)
 }
 
 /* A thread that holds little does not spill it: that would free nothing worth the writes. */
-static bool finish_adding(const RowStore *store, Share *share, Worker *worker, size_t count)
+static bool finish_adding(RowStore *store, Share *share, Worker *worker, size_t count)
 {
     const Budget *budget = &store->run->budget;
     size_t threads = pool_size(store->run->pool);
@@ -302,6 +302,24 @@ bool blocks_fit_in_memory(const Run *run, const Blocks *blocks)
     return times_filled(run, blocks) == 0;
 }
 
+bool blocks_can_be_loaded(const Run *run, const Blocks *blocks)
+{
+    return times_filled(run, blocks) < 2 || blocks->size <= run->settings->piece_bytes;
+}
+
+Blocks blocks_take(const Run *run, Blocks *rest)
+{
+
+    Blocks taken = {rest->items};
+    while (taken.count < rest->count && (!taken.count || blocks_can_be_loaded(run, &taken))) {
+        taken.size += taken.items[taken.count]->size;
+        taken.row_count += taken.items[taken.count++]->row_count;
+    }
+    *rest = (Blocks){rest->items + taken.count, rest->count - taken.count,
+                     rest->row_count - taken.row_count, rest->size - taken.size};
+    return taken;
+}
+
 size_t partitions_needed(const Run *run, const Blocks *blocks)
 {
     return MIN(MOST_PARTITIONS, 2 + times_filled(run, blocks));
@@ -347,18 +365,14 @@ static bool spill_rest(void *state, Worker *worker, size_t thread)
     return !store->shares[thread].cursors || spill_share(store, &store->shares[thread], worker);
 }
 
-bool row_store_repartition(Operator *op, RowStore **store, size_t partition_count,
-                           Partitioner *partitioner, const void *rule)
+bool blocks_partition(Operator *op, const Blocks *blocks, size_t partition_count,
+                      Partitioner *partitioner, const void *rule, RowStore **store)
 {
-    Run *run = op->run;
-    size_t threads = pool_size(run->pool);
-    Repartition job = {row_store_new(run, (RowStoreOptions){partition_count, true}),
-                       row_store_blocks(*store, 0, &(*store)->arena), 0, partitioner, rule};
-    job.blocks_per_task = divide_up(job.blocks.count, 8 * threads);
-    run_tasks(op, divide_up(job.blocks.count, job.blocks_per_task), copy_blocks, &job);
-    row_store_free(*store);
-    *store = job.store;
-    return run_tasks(op, threads, spill_rest, job.store); /* to leave the memory to one partition */
+    size_t threads = pool_size(op->run->pool);
+    Repartition job = { *store = row_store_new(op->run, (RowStoreOptions){partition_count, true}),
+                        *blocks, divide_up(blocks->count, 8 * threads), partitioner, rule};
+    return run_tasks(op, divide_up(blocks->count, job.blocks_per_task), copy_blocks, &job) &&
+           run_tasks(op, threads, spill_rest, *store);
 }
 
 static size_t held_bytes(const RowStore *store)

@@ -1,7 +1,7 @@
 /* The store of records behind every operator that holds rows.
  *
  * Each thread appends to blocks of its own, one chain for each partition. When the budget is
- * exceeded, a thread writes its blocks to the spill file and starts afresh.
+ * exceeded, a thread writes its blocks to one of the store's spill files and starts afresh.
  *
  * Order: new; add, on any thread; then blocks, and reading them on any thread; free. */
 #pragma once
@@ -21,7 +21,6 @@ struct Block {
     const char *records; /* NULL if they are spilled */
     SpillFile *spill;
     SpillPlace place;
-    Str first_key; /* once spilled: the start of it, as a sample */
 };
 
 typedef struct {
@@ -34,7 +33,7 @@ typedef struct {
     size_t partition_count;
     bool keeps_order;   /* a block then holds rows of one piece only */
     size_t index_bytes; /* for each row, that its reader will need besides */
-    SpillFile *spill;   /* NULL for that of the run */
+
 } RowStoreOptions;
 
 RowStore *row_store_new(Run *run, RowStoreOptions options);
@@ -45,7 +44,7 @@ bool row_store_has_spilled(const RowStore *store);
 size_t row_store_count(const RowStore *store);
 /* In the order of the input, if the store keeps it. */
 Blocks row_store_blocks(RowStore *store, size_t partition, Arena *arena);
-/* Lets a store with its own spill file outlive the run, after which it can only be freed, and its
+/* Lets a store outlive the run, after which it can only be freed, and its
  * blocks read. Spills all if it holds more than `most_bytes`. Returns the bytes that it then holds.
  */
 size_t row_store_detach(Operator *op, RowStore *store, size_t most_bytes);
@@ -68,16 +67,20 @@ BlockRuns block_runs(const Run *run, Arena *arena, const Blocks *blocks);
 const char **block_run_read(Run *run, Worker *worker, const BlockRuns *runs, size_t index,
                             size_t *count);
 
-/* With their index, and room to spare for other operators. */
+/* With their index, in a quarter of the budget. */
 bool blocks_fit_in_memory(const Run *run, const Blocks *blocks);
+/* In half of it: so a partition need not be cut again for being somewhat larger than planned. */
+bool blocks_can_be_loaded(const Run *run, const Blocks *blocks);
+/* Takes from the front of `rest` as many as can be loaded, and at least one if there is any. */
+Blocks blocks_take(const Run *run, Blocks *rest);
 /* Enough partitions for each of them to fit in memory. */
 size_t partitions_needed(const Run *run, const Blocks *blocks);
-/* Copies a store of one partition to a new one that keeps order, and frees the first.
- * Returns whether `op` is still wanted. */
+/* Copies the records to a new store that keeps order, and spills it. Returns whether `op` is still
+ * wanted; free the store either way. */
 typedef void Partitioner(const void *rule, Arena *arena, const Key *keys, size_t count,
                          uint8_t *partitions);
-bool row_store_repartition(Operator *op, RowStore **store, size_t partition_count,
-                           Partitioner *partitioner, const void *rule);
+bool blocks_partition(Operator *op, const Blocks *blocks, size_t partition_count,
+                      Partitioner *partitioner, const void *rule, RowStore **store);
 
 Key *keys_of_records(Arena *arena, const char *const *records, size_t count);
 /* How many of the records make a batch: not too many, nor too large to stay in the cache. */

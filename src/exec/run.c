@@ -1,7 +1,9 @@
 /* The scheduler: runs the stages one after another, each on all threads. */
 #include "exec/operator.h"
 
+#include "base/overflow.h"
 #include "expr/evaluate.h"
+#include "io/file.h"
 
 static const OperatorClass *const classes[] = {
     [NODE_LOAD] = &scan_operator,
@@ -177,9 +179,9 @@ static bool claim_piece(PieceRun *stage_job, Worker *worker, PieceRun *job)
     pthread_mutex_unlock(&run->claim_lock);
     const Pieces *pieces = &job->pieces;
     size_t index = job->index;
+    Stretch stretch = pieces->stretch.size > 0 ? pieces->stretch : (Stretch){0, 1};
     worker->position =
-        ((double)pieces->round + (double)index / (double)MAX(pieces->count, index + 1)) /
-        (double)MAX(pieces->round_count, 1);
+        stretch.start + stretch.size * (double)index / (double)MAX(pieces->count, index + 1);
     if (run->watch && claimed && job->source == stage_job->source)
         run->watch->stage_passed = index < pieces->count ? worker->position : -1;
     return claimed;
@@ -342,11 +344,19 @@ static RunResult collect(Run *run)
     return result;
 }
 
+/* Well above what operators that spill can reach. */
+static size_t ceiling_for(const Settings *settings)
+{
+    return MAX(64 << 20, settings->memory_bytes + settings->memory_bytes / 4) +
+           settings->threads * (8 << 20);
+}
+
 RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure,
                    RunWatch *watch)
 {
     Arena *arena = plan->graph.arena;
     Stages stages = stages_of(plan);
+    overflow_set_ceiling(ceiling_for(settings), file_create_temporary);
     size_t id_count = plan->graph.nodes.count;
     Run run = {plan,
                settings,

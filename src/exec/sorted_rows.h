@@ -2,7 +2,7 @@
  * input.
  *
  * What fits in memory is sorted at once. A store that has spilled is first cut into ranges of keys,
- * by a sample, and the ranges are then sorted one after another. */
+ * by a sample, and each range is treated in the same way. */
 #pragma once
 
 #include "exec/row_store.h"
@@ -11,12 +11,13 @@ typedef struct {
     const SortItem *items; /* the word is 1 where the key repeats the one before */
     size_t count;
     size_t rows_in_batch; /* for rows of the average size */
-    size_t round, round_count;
+    Stretch stretch;
 } SortedRange;
 
 RowStore *sorted_rows_store(Run *run);
 /* Returns whether to go on. */
 typedef bool SortedVisit(Operator *op, const SortedRange *range);
-/* With `may_cut_keys`, the records of one key may come in several ranges. `*store` may be replaced.
- */
-void sorted_rows_visit(Operator *op, RowStore **store, bool may_cut_keys, SortedVisit *visit);
+/* With `may_cut_keys`, the records of one key may come in several ranges. May free `*store`, and
+ * set it to NULL. */
+MUST_USE bool sorted_rows_visit(Operator *op, Worker *worker, RowStore **store, bool may_cut_keys,
+                                SortedVisit *visit);

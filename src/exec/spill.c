@@ -9,12 +9,27 @@
 
 static const char spill_name[] = "the temporary file for rows that do not fit in memory";
 
+/* Unless a quarter is saved, the next blocks are not tried either. */
+static Str pack(SpillFile *spill, Arena *scratch, Str bytes)
+{
+    enum { ACCELERATION = 12, BLOCKS_NOT_TRIED = 31 };
+    if (spill->plain_count > 0) {
+        spill->plain_count--;
+        return bytes;
+    }
+    int room = (int)(bytes.size - divide_up(bytes.size, 4));
+    char *packed = arena_allocate(scratch, (size_t)room);
+    int size = LZ4_compress_fast(bytes.data, packed, (int)bytes.size, room, ACCELERATION);
+    if (!size)
+        spill->plain_count = BLOCKS_NOT_TRIED;
+    return size ? (Str){packed, (size_t)size} : bytes;
+}
+
 bool spill_write(SpillFile *spill, Arena *scratch, Str bytes, SpillPlace *place, Error *error)
 {
     ArenaMark mark = arena_mark(scratch);
-    int room = LZ4_compressBound((int)bytes.size);
-    char *packed = arena_allocate(scratch, (size_t)room);
-    place->packed_size = (size_t)LZ4_compress_default(bytes.data, packed, (int)bytes.size, room);
+    Str packed = pack(spill, scratch, bytes);
+    place->packed_size = packed.size;
     pthread_mutex_lock(&spill->lock);
     if (spill->file < 0)
         spill->file = file_create_temporary(error);
@@ -24,8 +39,7 @@ bool spill_write(SpillFile *spill, Arena *scratch, Str bytes, SpillPlace *place,
     pthread_mutex_unlock(&spill->lock);
     if (thread_gauge)
         thread_gauge->spilled_bytes += (int64_t)place->packed_size;
-    bool ok = file >= 0 && file_write_at(file, spill_name, (Str){packed, place->packed_size},
-                                         place->offset, error);
+    bool ok = file >= 0 && file_write_at(file, spill_name, packed, place->offset, error);
     arena_rewind(scratch, mark);
     return ok ||
            error_hint(error, "Set TMPDIR to a folder with more free space, or raise -memory.");
@@ -35,11 +49,13 @@ bool spill_read(SpillFile *spill, Arena *scratch, SpillPlace place, char *to, si
                 Error *error)
 {
     ArenaMark mark = arena_mark(scratch);
-    char *packed = arena_allocate(scratch, place.packed_size);
-    bool ok =
-        file_read_at(spill->file, spill_name, packed, &place.packed_size, place.offset, error) &&
-        (LZ4_decompress_safe(packed, to, (int)place.packed_size, (int)size) == (int)size ||
-         error_set(error, "%s is corrupt", spill_name));
+    bool is_plain = place.packed_size == size;
+    char *packed = is_plain ? to : arena_allocate(scratch, place.packed_size);
+    size_t read = place.packed_size;
+    bool ok = file_read_at(spill->file, spill_name, packed, &read, place.offset, error) &&
+              ((is_plain ? read : (size_t)LZ4_decompress_safe(packed, to, (int)read, (int)size)) ==
+                   size ||
+               error_set(error, "%s is corrupt", spill_name));
     arena_rewind(scratch, mark);
     return ok;
 }
