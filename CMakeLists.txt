@@ -39,7 +39,7 @@ find_package(BZip2 REQUIRED)
 find_package(dragonbox REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 gmp libisal liblz4 libpcre2-8 libzstd yajl zlib)
-pkg_check_modules(OPENED_ON_USE REQUIRED icu-uc libbrotlidec libedit libxml-2.0 nettle) # headers only
+pkg_check_modules(OPENED_ON_USE REQUIRED icu-uc libcurl libbrotlidec libedit libxml-2.0 nettle) # headers only
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cc)
 list(FILTER sources EXCLUDE REGEX "/src/cli/")

@@ -1,5 +1,7 @@
 #include "base/source.h"
 
+#include "base/secrets.h"
+
 Source *source_new(Arena *arena, const char *name, Str text)
 {
     Source source = {.name = name, .text = {str_to_c(arena, text), text.size}};
@@ -89,7 +91,12 @@ static void show_line(Place place, Buffer *out)
     if (end - at > AROUND)
         for (end = at + AROUND; (*end & 0xc0) == 0x80;)
             end++;
-    buffer_printf(out, "    %.*s\n    ", STR_ARGS(str_between(start, end)));
+    Buffer line = {0};
+    buffer_add_str(&line, place.line_text);
+    secrets_mask(line.data, line.size);
+    buffer_printf(out, "    %.*s\n    ", (int)(end - start),
+                  line.data + (start - place.line_text.data));
+    buffer_free(&line);
     for (const char *c = start; c < at; c++)
         if ((*c & 0xc0) != 0x80)
             buffer_add_byte(out, *c == '\t' ? '\t' : ' ');
@@ -101,13 +108,14 @@ static void show_line(Place place, Buffer *out)
 
 void span_report(Span span, const char *label, const char *message, Buffer *out)
 {
-    if (!span.source) {
-        buffer_printf(out, "%s: %s\n", label, message);
+    Place place = span.source ? span_place(span) : (Place){0};
+    if (span.source)
+        buffer_printf(out, "%s:%zu:%zu: ", place.name, place.line, place.column);
+    size_t start = out->size;
+    buffer_printf(out, "%s: %s\n", label, message);
+    secrets_mask(out->data + start, out->size - start);
+    if (!span.source)
         return;
-    }
-    Place place = span_place(span);
-    buffer_printf(out, "%s:%zu:%zu: %s: %s\n", place.name, place.line, place.column, label,
-                  message);
     show_line(place, out);
     while (!span.source->caller.source && span.source->segments.count)
         span = span_origin(span);

@@ -61,6 +61,8 @@ static ExitCode run_file(const Command *command, const char *path, Error *error)
     Arena arena = {0};
     bool is_input = strcmp(path, "-") == 0;
     Str text;
+    settings_serve_remote(&command->options.settings, false);
+    path = path_given(&arena, path);
     ExitCode code =
         (is_input ? file_read_rest(&arena, STDIN_FILENO, "standard input", &text, error)
                   : file_read_whole(&arena, path, &text, error))

@@ -1,6 +1,7 @@
 #include "data/settings.h"
 
 #include "base/pool.h"
+#include "io/remote/properties.h"
 
 #include <time.h>
 
@@ -34,6 +35,16 @@ const char *settings_get(const Settings *settings, const char *key)
         if (strcmp(settings->properties.items[i].key, key) == 0)
             return settings->properties.items[i].value;
     return NULL;
+}
+
+static const char *get_property(const void *settings, const char *key)
+{
+    return settings_get(settings, key);
+}
+
+void settings_serve_remote(const Settings *settings, bool is_offline)
+{
+    remote_settings = (RemoteSettings){settings ? get_property : NULL, settings, is_offline};
 }
 
 Zone settings_zone(const Settings *settings)

@@ -22,5 +22,7 @@ Settings settings_default(void);
 void settings_set(Arena *arena, Settings *settings, const char *key, const char *value);
 /* NULL if it is not set. */
 const char *settings_get(const Settings *settings, const char *key);
+/* Makes these, or NULL, the properties that remote stores go by. Offline, they all seem empty. */
+void settings_serve_remote(const Settings *settings, bool is_offline);
 /* The zone of a datetime that names none. */
 Zone settings_zone(const Settings *settings);

@@ -20,6 +20,7 @@ typedef struct {
     Buffer header;  /* compressed like the rows */
     bool *part_exists;
     size_t open_part;
+    Buffer name;      /* of that part */
     int file;         /* of that part, or -1 */
     void *own_output; /* the state of a storer that has one */
 } Store;
@@ -43,21 +44,21 @@ static bool close_part(Store *store, Error *error)
 static bool write_part(Store *store, size_t part, Str bytes, Error *error)
 {
     if (store->file < 0 || part != store->open_part) {
-        Buffer name = {0};
         const char *extension = store->op.node->setup.extension;
-        buffer_printf(&name, "part-%c-%05zu%s%s", store->op.node->shuffled ? 'r' : 'm', part,
+        store->name.size = 0;
+        buffer_printf(&store->name, "part-%c-%05zu%s%s", store->op.node->shuffled ? 'r' : 'm', part,
                       extension ? extension : "",
                       store->codec ? codec_extension(store->codec) : "");
         store->file =
-            close_part(store, error) ? draft_open_file(store->draft, name.data, error) : -1;
+            close_part(store, error) ? draft_open_file(store->draft, store->name.data, error) : -1;
         store->open_part = part;
-        buffer_free(&name);
     }
     bool is_new = !store->part_exists[part];
     store->part_exists[part] = true;
     return store->file >= 0 &&
            (!is_new || file_write(store->file, store->shown, buffer_str(&store->header), error)) &&
-           file_write(store->file, store->shown, bytes, error);
+           file_write(store->file, store->shown, bytes, error) &&
+           draft_send(store->draft, store->name.data, error);
 }
 
 static bool write_out(void *sink, size_t part, Str bytes, Error *error)
@@ -206,6 +207,7 @@ static void release_store(Operator *op)
     routes_free(store->routes);
     draft_free(store->draft);
     buffer_free(&store->header);
+    buffer_free(&store->name);
     sequencer_release(store->sequencer);
 }
 

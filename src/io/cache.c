@@ -56,11 +56,40 @@ const char *cache_entry(Arena *arena, Str key, CacheFill *fill, void *state, Err
 bool cache_write(const char *folder, const char *name, Str contents, Error *error)
 {
     char *path = g_build_filename(folder, name, NULL);
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700);
     bool ok = file < 0 ? error_system(error, "cannot create '%s'", path)
                        : file_write(file, path, contents, error);
     if (file >= 0)
         close(file);
     g_free(path);
     return ok;
+}
+
+typedef struct {
+    const char *name;
+    Str contents;
+} Copy;
+
+static bool write_copy(void *state, const char *folder, Error *error)
+{
+    const Copy *copy = state;
+    return cache_write(folder, copy->name, copy->contents, error);
+}
+
+const char *cache_local_copy(Arena *arena, const char *path, Error *error)
+{
+    if (path_is_local(path))
+        return path;
+    Arena scratch = {0};
+    Copy copy = {path_base_name(path)};
+    Buffer key = {0};
+    const char *folder = NULL;
+    if (file_read_whole(&scratch, path, &copy.contents, error)) {
+        buffer_printf(&key, "copy/%s/", copy.name);
+        buffer_add_str(&key, copy.contents);
+        folder = cache_entry(arena, buffer_str(&key), write_copy, &copy, error);
+    }
+    buffer_free(&key);
+    arena_free(&scratch);
+    return folder ? path_join(arena, folder, copy.name) : NULL;
 }

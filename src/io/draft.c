@@ -1,6 +1,6 @@
 #include "io/draft.h"
 
-#include "io/file.h"
+#include "io/remote/outbox.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -16,6 +16,7 @@ struct Draft {
     const char *target;
     const char *folder; /* NULL until it exists */
     bool is_one_file;
+    Outbox *outbox; /* NULL for a local target */
     int lock;
     Draft *next;
 };
@@ -55,18 +56,18 @@ static void remove_abandoned(Arena *arena, const char *parent, const char *prefi
     closedir(listing);
 }
 
-static bool make_folder(Draft *draft, Error *error)
+static bool make_folder(Draft *draft, const char *beside, mode_t mode, Error *error)
 {
     Arena *arena = &draft->arena;
-    const char *name = path_base_name(draft->target);
-    const char *parent = str_to_c(arena, str_between(draft->target, name));
+    const char *name = path_base_name(beside);
+    const char *parent = str_to_c(arena, str_between(beside, name));
     const char *prefix = arena_printf(arena, ".%.200s.trotter-", name);
     if (!path_make_folders(parent, error))
         return false;
     remove_abandoned(arena, parent, prefix);
     for (unsigned attempt = 0;; attempt++) {
         const char *folder = arena_printf(arena, "%s%s%d-%u", parent, prefix, getpid(), attempt);
-        if (mkdir(folder, 0777) == 0) {
+        if (mkdir(folder, mode) == 0) {
             /* Another run may have taken it for abandoned before we could lock it. */
             draft->lock = lock_folder(folder);
             if ((draft->lock >= 0 || errno != EWOULDBLOCK) &&
@@ -78,9 +79,27 @@ static bool make_folder(Draft *draft, Error *error)
                 close(draft->lock);
             draft->lock = -1;
         } else if (errno != EEXIST) {
-            return error_system(error, "cannot create '%s'", path_shown(draft->target));
+            return error_system(error, "cannot create '%s'", path_shown(beside));
         }
     }
+}
+
+/* What becomes the target. */
+static const char *contents_of(Draft *draft)
+{
+    return draft->is_one_file ? path_join(&draft->arena, draft->folder, DRAFT_FILE) : draft->folder;
+}
+
+static bool prepare(Draft *draft, Error *error)
+{
+    const FileSystem *system = file_system_to_change(draft->target, error);
+    if (!system || !system->uploader)
+        return system && make_folder(draft, draft->target, 0777, error);
+    char *temporary = g_canonicalize_filename(temporary_folder(), NULL);
+    const char *beside = path_join(&draft->arena, temporary, "upload");
+    g_free(temporary);
+    return make_folder(draft, beside, 0700, error) &&
+           (draft->outbox = outbox_new(system->uploader, draft->target, contents_of(draft), error));
 }
 
 static Draft *start(const char *target, bool is_one_file, Error *error)
@@ -89,7 +108,7 @@ static Draft *start(const char *target, bool is_one_file, Error *error)
     pthread_mutex_lock(&drafts_lock);
     *draft = (Draft){.target = target, .is_one_file = is_one_file, .lock = -1, .next = drafts};
     drafts = draft;
-    bool ok = make_folder(draft, error);
+    bool ok = prepare(draft, error);
     pthread_mutex_unlock(&drafts_lock);
     if (ok)
         return draft;
@@ -128,7 +147,8 @@ bool draft_add_file(Draft *draft, const char *name, Str contents, Error *error)
     if (file < 0)
         return false;
     bool ok = file_write(file, name, contents, error);
-    return (close(file) == 0 || error_system(error, "cannot write to %s", name)) && ok;
+    return (close(file) == 0 || error_system(error, "cannot write to %s", name)) && ok &&
+           draft_send(draft, name, error);
 }
 
 bool draft_add_folder(Draft *draft, const char *name, Error *error)
@@ -139,18 +159,33 @@ bool draft_add_folder(Draft *draft, const char *name, Error *error)
     return ok;
 }
 
-bool draft_send(Draft *draft, const char *name, Error *error) { return true; }
+bool draft_send(Draft *draft, const char *name, Error *error)
+{
+    Arena arena = {0};
+    bool ok = !draft->outbox ||
+              outbox_send(draft->outbox, path_resolve(&arena, draft->folder, name), error);
+    arena_free(&arena);
+    return ok;
+}
 
-bool draft_publish(Draft *draft, bool replace, Error *error)
+static bool rename_into_place(Draft *draft, bool replace, Error *error)
 {
     /* After an exchange the old output has the draft's name, and draft_free() removes it. */
     bool exchange = replace && !draft->is_one_file && path_exists(draft->target);
+    const char *from = contents_of(draft);
+    return (exchange ? renameat2(AT_FDCWD, from, AT_FDCWD, draft->target, RENAME_EXCHANGE)
+                     : rename(from, draft->target)) == 0 ||
+           error_system(error, "cannot put the output at '%s'", path_shown(draft->target));
+}
+
+/* With the lock, so that a signal does not stop it half way. */
+bool draft_publish(Draft *draft, bool replace, Error *error)
+{
+    if (draft->outbox && !outbox_finish(draft->outbox, error))
+        return false;
     pthread_mutex_lock(&drafts_lock);
-    const char *from =
-        draft->is_one_file ? path_join(&draft->arena, draft->folder, DRAFT_FILE) : draft->folder;
-    bool ok = (exchange ? renameat2(AT_FDCWD, from, AT_FDCWD, draft->target, RENAME_EXCHANGE)
-                        : rename(from, draft->target)) == 0 ||
-              error_system(error, "cannot put the output at '%s'", path_shown(draft->target));
+    bool ok = draft->outbox ? outbox_publish(draft->outbox, replace, error)
+                            : rename_into_place(draft, replace, error);
     pthread_mutex_unlock(&drafts_lock);
     return ok;
 }
@@ -158,6 +193,8 @@ bool draft_publish(Draft *draft, bool replace, Error *error)
 static void remove_folder(const Draft *draft)
 {
     Error ignored;
+    if (draft->outbox)
+        outbox_abandon(draft->outbox);
     if (draft->folder)
         (void)!path_remove(draft->folder, &ignored);
 }
@@ -182,6 +219,16 @@ void draft_free(Draft *draft)
     pthread_mutex_unlock(&drafts_lock);
     if (draft->lock >= 0)
         close(draft->lock);
+    outbox_free(draft->outbox);
     arena_free(&draft->arena);
     memory_free(NULL, draft, sizeof *draft);
+}
+
+bool draft_write_file(const char *target, Str contents, bool replace, Error *error)
+{
+    Draft *draft = draft_start_file(target, error);
+    bool ok = draft && draft_add_file(draft, DRAFT_FILE, contents, error) &&
+              draft_publish(draft, replace, error);
+    draft_free(draft);
+    return ok;
 }

@@ -1,7 +1,8 @@
 /* An output folder that appears whole or not at all.
  *
  * Files are written to a hidden folder beside the target, which is renamed on success. The folder
- * is locked while its run lives, so the next run can tell what a killed one left and remove it. */
+ * is locked while its run lives, so the next run can tell what a killed one left and remove it.
+ * For a remote target it lies in $TMPDIR, and an outbox takes its files from there. */
 #pragma once
 
 #include "base/error.h"
@@ -26,6 +27,8 @@ MUST_USE bool draft_send(Draft *draft, const char *name, Error *error);
 MUST_USE bool draft_publish(Draft *draft, bool replace, Error *error);
 /* Removes the files unless they were published. */
 void draft_free(Draft *draft);
+/* Start to free in one call. */
+MUST_USE bool draft_write_file(const char *target, Str contents, bool replace, Error *error);
 /* For a process that is about to end: removes every draft, and makes any thread that goes on to
  * use one wait for ever. */
 void draft_abandon_all(void);

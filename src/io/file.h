@@ -29,6 +29,8 @@ const char *temporary_folder(void);
 /* An absolute path without `.`, `..`, doubled or trailing slashes, or a `file:` scheme; or a URL
  * without its credentials, which are remembered. */
 const char *path_resolve(Arena *arena, const char *directory, const char *path);
+/* Resolves a URL, and leaves a local path as the user wrote it. */
+const char *path_given(Arena *arena, const char *path);
 /* The size of `scheme://authority` at the start of a resolved path; 0 if it is local. */
 size_t path_root_size(const char *path);
 static inline bool path_is_local(const char *path) { return !path_root_size(path); }

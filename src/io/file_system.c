@@ -1,10 +1,37 @@
 /* Hands each operation on a path to its file system. */
 #include "io/file_system.h"
 
+#include "io/remote/properties.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
-const FileSystem *file_system_of(const char *path) { return &local_files; }
+static bool get_no_status(Arena *arena, FileStatus *status, Error *error)
+{
+    if (remote_settings.is_offline)
+        return true;
+    const char *path = status->file.path;
+    error_set(error, "cannot reach '%s': %.*s:// is not supported", path, (int)strcspn(path, ":"),
+              path);
+    return error_hint(error,
+                      "Paths are local, or start with s3://, hdfs://, webhdfs:// or https://.");
+}
+
+const FileSystem *file_system_of(const char *path)
+{
+    static const struct {
+        const char *start;
+        const FileSystem *system;
+    } schemes[] = {{"s3:", &s3_files},         {"hdfs:", &hdfs_files}, {"webhdfs:", &hdfs_files},
+                   {"swebhdfs:", &hdfs_files}, {"http:", &web_files},  {"https:", &web_files}};
+    static const FileSystem no_files = {get_no_status};
+    if (path_is_local(path))
+        return &local_files;
+    for (size_t i = 0; i < LENGTH(schemes) && !remote_settings.is_offline; i++)
+        if (str_starts_with(str_of(path), schemes[i].start))
+            return schemes[i].system;
+    return &no_files;
+}
 
 const FileSystem *file_system_to_change(const char *path, Error *error)
 {

@@ -28,7 +28,7 @@ typedef struct {
     const Uploader *uploader; /* for a store that a draft cannot be renamed into */
 } FileSystem;
 
-extern const FileSystem local_files;
+extern const FileSystem local_files, s3_files, hdfs_files, web_files;
 
 const FileSystem *file_system_of(const char *path);
 /* NULL, with the error set, if nothing there can be changed. */

@@ -1,12 +1,14 @@
 #include "io/listing.h"
 
+#include "io/remote/url.h"
+
 #include <fnmatch.h>
 #include <stdlib.h>
 
 /* A web address may hold commas, so only another URL ends it. */
 static bool ends_part(const char *start, const char *comma)
 {
-    return path_has_folders(start) || path_root_size(comma + 1);
+    return !url_is_web(start) || path_root_size(comma + 1);
 }
 
 Paths listing_patterns(Arena *arena, const char *directory, const char *location)

@@ -1,6 +1,8 @@
 /* The names of files. */
 #include "io/file.h"
 
+#include "io/remote/url.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <unistd.h>
@@ -33,6 +35,10 @@ static const char *normalize(char *whole)
 
 const char *path_resolve(Arena *arena, const char *directory, const char *path)
 {
+    if (url_has_scheme(path)) {
+        path = url_resolve(arena, path);
+        return url_is_web(path) ? path : normalize(arena_printf(arena, "%s/", path));
+    }
     if (str_starts_with(str_of(path), "file:")) {
         path += strlen("file:");
         directory = *path == '/' ? "/" : directory;
@@ -40,6 +46,11 @@ const char *path_resolve(Arena *arena, const char *directory, const char *path)
     /* As in Hadoop, an absolute path stays in the store of the working directory. */
     Str start = {directory, *path == '/' ? path_root_size(directory) : strlen(directory)};
     return normalize(arena_printf(arena, "%.*s/%s/", STR_ARGS(start), path));
+}
+
+const char *path_given(Arena *arena, const char *path)
+{
+    return path_root_size(path) || url_has_scheme(path) ? path_resolve(arena, "/", path) : path;
 }
 
 bool path_within(const char *path, const char *folder)

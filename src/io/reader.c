@@ -93,9 +93,12 @@ bool file_read_whole(Arena *arena, const char *path, Str *contents, Error *error
 {
     enum { STEP = 16 << 10 };
     FileStatus status;
-    Stream *stream = path_find(arena, path, &status, error)
-                         ? stream_of_file(&status.file, READ_THROUGH, error)
-                         : NULL;
+    Stream *stream =
+        path_find(arena, path, &status, error) &&
+                (status.kind != ENTRY_FOLDER ||
+                 error_set(error, "cannot read '%s': it is a folder", path_shown(path)))
+            ? stream_of_file(&status.file, READ_THROUGH, error)
+            : NULL;
     Buffer buffer = {0};
     bool ok = stream;
     for (size_t got = STEP; ok && got; buffer.size += ok ? got : 0) {

@@ -4,7 +4,9 @@
 #include "io/file.h"
 #include "plan/operators.h"
 
-#include <sys/stat.h>
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
 
 static const AstProgram *find_program(const Operands *operands)
 {
@@ -85,10 +87,13 @@ static bool add_files(const Scope *scope, const AstProgram *program, StreamComma
     Arena *arena = scope->arena;
     for (size_t i = 0; i < program->shipped.count; i++) {
         const char *path = path_resolve(arena, command->directory, program->shipped.items[i]);
-        struct stat status;
-        if (stat(path, &status) != 0)
+        FileStatus status;
+        if (!path_status(arena, path, &status, scope->error))
+            return false;
+        errno = ENOENT;
+        if (status.kind == ENTRY_MISSING && path_is_local(path))
             return error_system(scope->error, "cannot ship '%s'", path_shown(path));
-        if (S_ISDIR(status.st_mode)) {
+        if (status.kind == ENTRY_FOLDER) {
             error_set(scope->error, "cannot ship '%s', which is a folder", path_shown(path));
             return error_hint(scope->error, "Name its files, or use CACHE, which takes folders.");
         }
@@ -97,13 +102,23 @@ static bool add_files(const Scope *scope, const AstProgram *program, StreamComma
     }
     for (size_t i = 0; i < program->cached.count; i++) {
         const char *text = program->cached.items[i], *link = strrchr(text, '#');
-        const char *path = path_resolve(arena, command->directory,
+        const char *path = path_resolve(arena, scope->planner->directory,
                                         link ? str_to_c(arena, str_between(text, link)) : text);
         if (!add_shipped(scope, command,
                          (ShippedFile){path, link && link[1] ? link + 1 : path_base_name(path)}))
             return false;
     }
     return true;
+}
+
+/* After `cd` to a remote folder, commands run where the script was started. */
+static const char *local_directory(const Scope *scope)
+{
+    char here[PATH_MAX];
+    const char *directory = scope->planner->directory;
+    return path_is_local(directory) || !getcwd(here, sizeof here)
+               ? directory
+               : str_to_c(scope->arena, str_of(here));
 }
 
 Node *plan_stream(Operands *operands)
@@ -113,7 +128,7 @@ Node *plan_stream(Operands *operands)
     if (!program)
         return NULL;
     Node *input = operands->inputs[0].node;
-    StreamCommand command = {program->text, scope->planner->directory,
+    StreamCommand command = {program->text, local_directory(scope),
                              .log_folder = program->log_folder, .log_limit = program->log_limit,
                              .parallel = input->parallel};
     DelimitedOptions *output = NEW(scope->arena, DelimitedOptions);

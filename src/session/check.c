@@ -79,16 +79,17 @@ static void find_awaited_schema(void *context, AstRelation *load)
     Paths patterns = listing_patterns(&session->arena, session->planner.directory, load->name);
     for (size_t i = 0; i < patterns.count; i++) {
         /* AS is enough, unless it would be merged with the schema file of an earlier run. */
-        if (!is_plain || !load->schema ||
-            path_exists(arena_printf(&session->arena, "%s/.pig_schema", patterns.items[i])))
-            search->found |= forecast_may_write(&session->forecast, patterns.items[i], !is_plain);
+        search->found |=
+            forecast_may_write(&session->forecast, patterns.items[i], !is_plain) &&
+            (!is_plain || !load->schema ||
+             path_exists(path_join(&session->arena, patterns.items[i], ".pig_schema")));
     }
 }
 
 bool check_awaits_schema(Session *session, const Statement *statement)
 {
     Search search = {session};
-    if (session->forecast.changes.count)
+    if (session->forecast.changes.count || session->options.goal == GOAL_CHECK)
         walk_statement(&(Visitor){&search, find_awaited_schema}, statement);
     return search.found;
 }

@@ -1,4 +1,5 @@
 /* Grunt's commands, apart from those on files and scripts. */
+#include "base/secrets.h"
 #include "data/number_parse.h"
 #include "io/file.h"
 #include "session/shell.h"
@@ -7,6 +8,7 @@
 
 static bool print_buffer(Session *session, Buffer *text)
 {
+    secrets_mask(text->data, text->size);
     bool ok = session_print(session, buffer_str(text));
     buffer_free(text);
     return ok;

@@ -372,11 +372,7 @@ bool action_touch(FileJob *job, const FileStatus *entry)
     FileStatus parent;
     if (!path_find(job->arena, path_resolve(job->arena, path, ".."), &parent, job->error))
         return error_prefix(job->error, "cannot create '%s'", path_shown(path));
-    Draft *draft = draft_start_file(path, job->error);
-    bool ok = draft && draft_add_file(draft, DRAFT_FILE, STR_EMPTY, job->error) &&
-              draft_publish(draft, false, job->error);
-    draft_free(draft);
-    return ok;
+    return draft_write_file(path, STR_EMPTY, false, job->error);
 }
 
 bool action_remove(FileJob *job, const FileStatus *entry)

@@ -2,6 +2,7 @@
 
 #include "io/file.h"
 #include "io/listing.h"
+#include "io/remote/properties.h"
 
 static const char glob_characters[] = "*?[{";
 
@@ -61,6 +62,8 @@ Presence forecast_presence(const Forecast *forecast, const char *path, bool is_p
 
 bool forecast_may_write(const Forecast *forecast, const char *pattern, bool text_counts)
 {
+    if (remote_settings.is_offline && !path_is_local(pattern))
+        return true;
     const char *real = forecast->changes.count ? path_canonical(forecast->arena, pattern) : pattern;
     for (size_t i = 0; i < forecast->changes.count; i++) {
         FileChange change = forecast->changes.items[i];

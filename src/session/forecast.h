@@ -31,5 +31,6 @@ void forecast_forget(Forecast *forecast);
 /* With `is_pattern`, whether a glob will match. */
 Presence forecast_presence(const Forecast *forecast, const char *path, bool is_pattern);
 /* Whether what the pattern matches may get other contents. A program is expected to create files,
- * and not to rewrite them. PATH_TEXT counts only with `text_counts`. */
+ * and not to rewrite them. PATH_TEXT counts only with `text_counts`. Offline, any remote file
+ * may. */
 bool forecast_may_write(const Forecast *forecast, const char *pattern, bool text_counts);

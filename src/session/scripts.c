@@ -37,6 +37,7 @@ static bool tolerate_unknown(void *context, const char *name)
 static const Source *read_source(Session *session, const char *path)
 {
     Str text;
+    path = path_given(&session->arena, path);
     if (file_read_whole(&session->arena, path, &text, &session->error))
         return source_new(&session->arena, path, text);
     session_fail(session, EXIT_IO);
@@ -254,7 +255,7 @@ static bool is_not_ready(Session *session, const char *path)
 static const char *find_import(Session *session, const char *name)
 {
     const char *folders = settings_get(&session->options.settings, "pig.import.search.path");
-    if (path_exists(name) || !folders)
+    if (!folders || path_root_size(name) || path_exists(name))
         return name;
     Paths places = listing_patterns(&session->arena, session->home, folders);
     for (size_t i = 0; i < places.count; i++) {

@@ -1,5 +1,6 @@
 /* The two passes over a script, and the statements that are planned. */
 #include "inspect/describe.h"
+#include "io/draft.h"
 #include "io/file.h"
 #include "io/status_line.h"
 #include "session/state.h"
@@ -47,6 +48,9 @@ bool session_print(Session *session, Str text)
 
 bool session_write_file(Session *session, const char *path, Str text)
 {
+    if (!path_is_local(path)) /* A local one may be a pipe or a device, so it is not replaced. */
+        return draft_write_file(path, text, true, &session->error) ||
+               session_fail(session, EXIT_IO);
     int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     bool ok = file >= 0 ? file_write(file, path, text, &session->error)
                         : error_system(&session->error, "cannot create '%s'", path);
@@ -358,6 +362,7 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
     for (size_t i = 0; i < handover->early_properties.count; i++)
         settings_set(arena, settings, handover->early_properties.items[i].key,
                      handover->early_properties.items[i].value);
+    settings_serve_remote(settings, options->goal == GOAL_CHECK);
     registry_clear(handover->registry);
     session.planner = (Planner){{arena},
                                 settings,
@@ -390,6 +395,7 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
     keep_free(&session);
     if (!batch_finish(&session.batch))
         code = EXIT_IO;
+    settings_serve_remote(NULL, false);
     buffer_free(&session.expanded);
     arena_free(arena);
     return code;

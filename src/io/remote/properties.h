@@ -1,0 +1,21 @@
+/* The properties that say how to reach remote stores: the script's, and then those of Hadoop's
+ * files in $HADOOP_CONF_DIR. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *(*get)(const void *settings, const char *key); /* NULL if it is not set */
+    const void *settings;
+    bool is_offline; /* no store is asked anything, and all of them seem empty */
+} RemoteSettings;
+
+/* Set by the session, and changed only between statements. */
+extern RemoteSettings remote_settings;
+
+/* NULL if it is not set, or empty. */
+const char *remote_property(const char *key);
+/* Fails if one of Hadoop's files is there, but cannot be used. */
+MUST_USE bool remote_properties_check(Error *error);
+/* NULL if it is not set, or empty. */
+const char *environment_variable(const char *name);
