@@ -34,6 +34,7 @@ build/venv/.installed: tests/requirements.txt
 test: all sanitized jars build/venv/.installed
 	@scripts/install-packages test
 	@scripts/fetch-jars tests/jars/published.txt build/test-jars
+	@scripts/install-servers
 	@cmake --build build/sanitized -j $(JOBS) --target unit-tests
 	@cmake --build build --target faults
 	$(VENV)/pytest -q tests

@@ -7,6 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
+import servers
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = Path(os.environ.get("TROTTER", ROOT / "build/trotter")).resolve()
@@ -14,6 +15,7 @@ SANITIZED = ROOT / "build/sanitized/trotter"
 
 # A sanitizer's report must not pass for the failure that a test expects.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "abort_on_error=1"
+servers.forget_real_stores()
 
 
 class Trotter:
@@ -76,6 +78,28 @@ def seconds_by_folder(trotter):
             folders[folder].append(int(seconds))
     assert folders
     return sorted(folders.items())
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    with servers.start_s3(tmp_path_factory.mktemp("s3")) as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def hdfs(tmp_path_factory):
+    with servers.start_hdfs(tmp_path_factory.mktemp("hdfs"), "dfs.ls.limit=7") as store:
+        yield store
+
+
+@pytest.fixture
+def mock():
+    """Starts a servers.Mock."""
+    started = []
+    yield lambda *arguments: started.append(servers.Mock(*arguments)) or started[-1]
+    for server in started:
+        server.shutdown()
+        server.server_close()
 
 
 def damage(content, dice):
