@@ -201,17 +201,12 @@ def test_the_places_of_credentials(bucket):
         </configuration>""",
     )
     wrong = {"AWS_SECRET_ACCESS_KEY": "wrong"}
+    both = f"SET fs.{{}} {ACCESS_KEY}; SET fs.{{}} '{SECRET_KEY}';"
     for start, env in [
         ("", {**files, "AWS_PROFILE": "work"}),
         ("", {**wrong, "HADOOP_CONF_DIR": "conf", "KEY": SECRET_KEY}),
-        (
-            f"SET fs.s3a.access.key {ACCESS_KEY}; SET fs.s3a.bucket.bucket.secret.key '{SECRET_KEY}';",
-            wrong,
-        ),
-        (
-            f"SET fs.s3n.awsAccessKeyId {ACCESS_KEY}; SET fs.s3n.awsSecretAccessKey '{SECRET_KEY}';",
-            wrong,
-        ),
+        (both.format("s3a.access.key", "s3a.bucket.bucket.secret.key"), wrong),
+        (both.format("s3n.awsAccessKeyId", "s3n.awsSecretAccessKey"), wrong),
         (f"ls s3n://{ACCESS_KEY}:{SECRET_KEY}@bucket/{bucket.home}/in;", wrong),
     ]:
         assert bucket.lines(start + "cat $R/in;", env=env)[-1] == "1"
@@ -238,7 +233,7 @@ def test_credentials_are_never_shown(web, mock):
         "DUMP (LOAD 's3n://hush:hush/hush@bucket/in');",
         "run s3n://hush:hush@bucket/script.pig",
         f"DUMP (LOAD '{public.replace('public', 'private')}');",
-        f"a = LOAD '{public}' AS (n:int, s:int); EXPLAIN a; ILLUSTRATE a; DUMP (LIMIT a 1); history;",
+        f"a = LOAD '{public}' AS (n:int, s:int); EXPLAIN a; ILLUSTRATE a; DUMP a; history;",
         f"a = LOAD '{public}' USING PigStorage(',', '-tagPath'); DUMP (LIMIT a 1);",
         f"a = LOAD 'x' '{public}';",
         "SET fs.s3a.secret.key 'hush'; SET fs.s3a.secret.key; SET; oops;",

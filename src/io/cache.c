@@ -1,6 +1,7 @@
 #include "io/cache.h"
 
 #include "io/file.h"
+#include "io/remote/url.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,31 +66,31 @@ bool cache_write(const char *folder, const char *name, Str contents, Error *erro
     return ok;
 }
 
-typedef struct {
-    const char *name;
-    Str contents;
-} Copy;
-
 static bool write_copy(void *state, const char *folder, Error *error)
 {
-    const Copy *copy = state;
-    return cache_write(folder, copy->name, copy->contents, error);
+    const char *path = ((const InputFile *)state)->path;
+    Arena arena = {0};
+    Str contents;
+    bool ok = file_read_whole(&arena, path, &contents, error) &&
+              cache_write(folder, path_base_name(path), contents, error);
+    arena_free(&arena);
+    return ok;
 }
 
 const char *cache_local_copy(Arena *arena, const char *path, Error *error)
 {
+    FileStatus status;
     if (path_is_local(path))
         return path;
-    Arena scratch = {0};
-    Copy copy = {path_base_name(path)};
-    Buffer key = {0};
-    const char *folder = NULL;
-    if (file_read_whole(&scratch, path, &copy.contents, error)) {
-        buffer_printf(&key, "copy/%s/", copy.name);
-        buffer_add_str(&key, copy.contents);
-        folder = cache_entry(arena, buffer_str(&key), write_copy, &copy, error);
-    }
-    buffer_free(&key);
-    arena_free(&scratch);
-    return folder ? path_join(arena, folder, copy.name) : NULL;
+    if (!path_find(arena, path, &status, error))
+        return NULL;
+    /* Nothing tells whether a file without a version is still the same. */
+    const char *version = status.file.version
+                              ? status.file.version
+                              : arena_printf(arena, "%jd", (intmax_t)g_get_real_time());
+    const char *secret = url_secret(path);
+    const char *key = arena_printf(arena, "copy %s %ju %s", secret ? secret : path,
+                                   (uintmax_t)status.file.size, version);
+    const char *folder = cache_entry(arena, str_of(key), write_copy, &status.file, error);
+    return folder ? path_join(arena, folder, path_base_name(path)) : NULL;
 }

@@ -15,7 +15,6 @@ struct FileReader {
     uint64_t size;
     bool (*read_at)(FileReader *reader, void *to, size_t *size, uint64_t offset, Error *error);
     void (*close)(FileReader *reader);
-    size_t good_bytes; /* a read of less takes much of the same time */
 };
 
 /* The strings and the successors of `file` must outlive the reader. NULL on failure. */

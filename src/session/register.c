@@ -41,8 +41,8 @@ bool register_file(Session *session, const Statement *statement)
         return true;
     }
     const char *path = path_resolve(&session->arena, session->home, statement->text);
-    if (session->only_checks && !path_exists(path) &&
-        forecast_may_write(&session->forecast, path, true))
+    if (session->only_checks && forecast_may_write(&session->forecast, path, true) &&
+        !path_exists(path))
         return session->only_parses = true;
     return session->options.goal == GOAL_EXPAND ||
            registry_add_file(session->handover->registry, path, statement->function.name,

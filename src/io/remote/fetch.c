@@ -200,7 +200,6 @@ FileReader *fetch_open(Site *site, FetchRange *fetch, const InputFile *file, Rea
     if (!site)
         return NULL;
     Fetcher *fetcher = memory_allocate(NULL, sizeof *fetcher);
-    *fetcher = (Fetcher){
-        {file->size, read_at, close_fetcher, site->request_bytes / 2}, site, fetch, *file, order};
+    *fetcher = (Fetcher){{file->size, read_at, close_fetcher}, site, fetch, *file, order};
     return &fetcher->reader;
 }
