@@ -37,9 +37,8 @@ static uint32_t checksum(Str bytes)
 static const char *unpack_snappy(Str packed, Buffer *out)
 {
     size_t packed_size = packed.size - sizeof(uint32_t);
-    size_t most = MIN(RECORD_MOST_BYTES, 22 * packed.size); /* Three bytes stand for at most 64. */
     if (packed.size < sizeof(uint32_t) ||
-        !chunk_unpack(BLOCKS_SNAPPY, (Str){packed.data, packed_size}, most, out))
+        !chunk_unpack(BLOCKS_SNAPPY, (Str){packed.data, packed_size}, RECORD_MOST_BYTES, out))
         return block_is_corrupt;
     return checksum(buffer_str(out)) == load32(packed.data + packed_size)
                ? NULL

@@ -1,17 +1,12 @@
 #include "io/blocks.h"
 
 #include "base/library.h"
+#include "io/snappy_read.h"
 
 #include <lz4.h>
 #include <snappy-c.h>
 
-// clang-format off
-#define SNAPPY_FUNCTIONS(X) \
-    X(snappy_compress) X(snappy_max_compressed_length) X(snappy_uncompress) \
-    X(snappy_uncompressed_length)
-// clang-format on
-
-enum { SNAPPY_BEST_RATIO = 22 /* 64 bytes from 3 */ };
+#define SNAPPY_FUNCTIONS(X) X(snappy_compress) X(snappy_max_compressed_length)
 
 static struct {
     SNAPPY_FUNCTIONS(LIBRARY_POINTER)
@@ -26,20 +21,12 @@ bool snappy_open(Error *error)
 
 bool chunk_unpack(BlockKind kind, Str chunk, size_t most, Buffer *out)
 {
-    size_t size = most;
-    if (kind == BLOCKS_LZ4) {
-        int got =
-            LZ4_decompress_safe(chunk.data, buffer_reserve(out, most), (int)chunk.size, (int)most);
-        out->size += (size_t)MAX(got, 0);
-        return got >= 0;
-    }
-    if (snappy.snappy_uncompressed_length(chunk.data, chunk.size, &size) != SNAPPY_OK ||
-        size > MIN(most, SNAPPY_BEST_RATIO * chunk.size) ||
-        snappy.snappy_uncompress(chunk.data, chunk.size, buffer_reserve(out, size), &size) !=
-            SNAPPY_OK)
-        return false;
-    out->size += size;
-    return true;
+    if (kind == BLOCKS_SNAPPY)
+        return snappy_unpack(chunk, most, out);
+    int got =
+        LZ4_decompress_safe(chunk.data, buffer_reserve(out, most), (int)chunk.size, (int)most);
+    out->size += (size_t)MAX(got, 0);
+    return got >= 0;
 }
 
 void chunk_pack(BlockKind kind, Str plain, Buffer *out)

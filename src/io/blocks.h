@@ -11,9 +11,10 @@ typedef enum { BLOCKS_LZ4, BLOCKS_SNAPPY } BlockKind;
 /* So the first byte of a block is below 4, and that of an LZ4 frame is not. */
 enum { BLOCK_MOST_BYTES = (64 << 20) - 1 };
 
-/* Must have succeeded before anything is done with Snappy. */
+/* Must have succeeded before Snappy is written. */
 MUST_USE bool snappy_open(Error *error);
-/* Appends what one bare chunk holds. False if it is corrupt or holds more than `most` bytes. */
+/* Appends what one bare, padded chunk holds. False if it is corrupt or holds more than `most`
+ * bytes. */
 MUST_USE bool chunk_unpack(BlockKind kind, Str chunk, size_t most, Buffer *out);
 void chunk_pack(BlockKind kind, Str plain, Buffer *out);
 

@@ -45,7 +45,7 @@ struct Codec {
     Step (*step)(Decompressor *state, char *to, size_t *size);
     void (*end_member)(Decompressor *state);
     void (*compress)(Str plain, Buffer *out);
-    bool (*open_library)(Error *error); /* NULL if it is linked */
+    bool (*open_library)(Error *error); /* for compressing; NULL if it is linked */
 };
 
 /* isal_inflate() would forget the flags of a header that comes in two reads. */
@@ -294,8 +294,6 @@ static bool read_decompressed(Stream *stream, char *to, size_t *size, Error *err
         if (!state->in_member) {
             if (ended)
                 break;
-            if (!codec_prepare(state->codec, error))
-                return false;
             state->codec->start_member(state);
             state->in_member = true;
         }

@@ -138,7 +138,7 @@ static void unpack_part(void *state, size_t index, size_t thread)
 static bool start_file(Unpacker *unpacker, Error *error)
 {
     unpacker->has_started = true;
-    if (!codec_prepare(unpacker->codec, error) || !read_more(unpacker, error))
+    if (!read_more(unpacker, error))
         return false;
     memcpy(unpacker->mark, unpacker->packed.data, MARK_BYTES);
     unpacker->is_bzip2 =

@@ -24,13 +24,27 @@ typedef struct {
 
 /* ---- The dictionary ---- */
 
+static ALWAYS_INLINE void make_keys(const char *values, size_t width, Key *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        Str value = width ? (Str){values, width} : (Str){values + 4, load32(values)};
+        keys[i] = width && width <= 8 ? (Key){.low = load64(values) & low_bits(8 * width),
+                                              .high = (uint64_t)width << 56}
+                                      : key_of_bytes(value);
+        values = str_end(value);
+    }
+}
+
 static void number_values(Writer *writer, KeyTable *table, Arena *arena, const Shred *shred)
 {
     size_t count = shred->value_count, width = writer->column->width;
     Key *keys = NEW_ARRAY(arena, Key, count);
-    Cursor cursor = cursor_over(shred->values);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = key_of_bytes(plain_next(&cursor, width));
+    switch (width) {
+    case 0: make_keys(shred->values.data, 0, keys, count); break;
+    case 4: make_keys(shred->values.data, 4, keys, count); break;
+    case 8: make_keys(shred->values.data, 8, keys, count); break;
+    default: make_keys(shred->values.data, width, keys, count);
+    }
     uint32_t *numbers = (uint32_t *)buffer_reserve(&writer->numbers, count * sizeof *numbers);
     writer->numbers.size += count * sizeof *numbers;
     key_table_insert(table, keys, keys_hash(arena, keys, count), count, numbers);

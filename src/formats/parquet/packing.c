@@ -37,7 +37,7 @@ bool packing_open(int64_t packing, bool writes, Error *error)
         return error_set(error, "it is compressed with %s",
                          packing == PACKING_LZO ? "LZO, which Trotter does not read"
                                                 : "an unknown codec");
-    return packing == PACKING_SNAPPY ? snappy_open(error)
+    return packing == PACKING_SNAPPY ? !writes || snappy_open(error)
                                      : packing != PACKING_BROTLI || brotli_open(writes, error);
 }
 
