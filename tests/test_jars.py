@@ -2,6 +2,7 @@
 
 A JVM takes a second or so to start, so each script tries many things."""
 
+import gzip
 import hashlib
 import os
 import shutil
@@ -193,6 +194,14 @@ def test_loader_with_its_own_caster(trotter):
     assert done.stdout.split() == rows.split(), done.stderr
     assert "script.pig:2:13: note: this gave a warning" in done.stderr
     assert "'skipped # remark'" in done.stderr
+
+
+def test_loader_reads_each_of_many_compressed_files_once(trotter):
+    for part in range(4):
+        trotter.write(f"hex/{part}.gz", gzip.compress(b"10\n"))
+    script = """REGISTER acme.jar; a = LOAD 'hex' USING acme.HexWords;
+        DUMP (FOREACH (GROUP a ALL) GENERATE COUNT_STAR(a));"""
+    assert trotter.lines(script, "-threads", "2") == ["(4)"]
 
 
 def test_storers(trotter):

@@ -164,7 +164,8 @@ static bool suits_whole_files(const Operator *load)
         largest = MAX(largest, files->items[i].size);
     }
     size_t at_once = MIN(pool_size(run->pool), ENOUGH_AT_ONCE);
-    return at_once > 1 && files->count > 1 && largest * at_once <= total + total / 4;
+    return !load->node->format->loader->finds_input && at_once > 1 && files->count > 1 &&
+           largest * at_once <= total + total / 4;
 }
 
 static bool read_whole_files(void *state, Worker *worker, size_t index)

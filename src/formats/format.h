@@ -61,6 +61,8 @@ typedef struct {
     /* Whole rows as open tuples. Only a loader that gives no schema needs it. */
     Vector *(*open_rows)(void *scan, Context *context, const uint32_t *rows, size_t count);
     bool can_skip; /* a sample may claim pieces of plain files and leave them unread, at no cost */
+    bool finds_input; /* by itself; other loaders may be opened several times, each with some of the
+                         files */
 } Loader;
 
 /* For a storer that has an output of its own to put the bytes in. One thread calls it at a time.

@@ -57,7 +57,8 @@ static Vector *fed_rows(void *scan, Context *context, const uint32_t *rows, size
 
 void probe_feed(Node *source, const Values *rows)
 {
-    static const Loader loader = {NULL, open_feed, claim_feed, next_fed, fed_column, fed_rows};
+    static const Loader loader = {NULL,       open_feed, claim_feed,         next_fed,
+                                  fed_column, fed_rows,  .finds_input = true};
     static const Format format = {"Feed", &loader};
     source->kind = NODE_LOAD;
     source->format = &format;
@@ -199,8 +200,8 @@ static bool copy_rows(void *state, Context *context, const Vector *rows)
 bool probe_sample(Graph *graph, Node *source, const Settings *settings, size_t most_rows,
                   Sample *sample, Error *error)
 {
-    static const Loader loader = {NULL,         open_sampled,   claim_sampled,
-                                  next_sampled, sampled_column, sampled_rows};
+    static const Loader loader = {NULL,           open_sampled, claim_sampled,      next_sampled,
+                                  sampled_column, sampled_rows, .finds_input = true};
     static const Format format = {"Sample", &loader};
     const Loader *own = source->kind == NODE_LOAD ? source->format->loader : NULL;
     Sampler sampler = {own,

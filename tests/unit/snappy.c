@@ -9,7 +9,7 @@ static Str draw_repetitive(Arena *arena, size_t size)
 {
     char *text = draw_text(arena, "abcdefghijklmnop", 1 + draw_below(16), size);
     for (size_t at = 1; at < size; at += draw_below(1 << draw_below(9)))
-        for (size_t back = 1 + draw_below(MIN(at, 1U << draw_below(13))), n = draw_below(90);
+        for (size_t back = 1 + draw_below(1 << draw_below(13)) % at, n = draw_below(90);
              n-- && at < size; at++)
             text[at] = text[at - back];
     return (Str){text, size};
