@@ -22,6 +22,7 @@ from pathlib import Path
 
 import test_avro
 import test_bin_storage
+import test_parquet
 import test_sequence_file
 from conftest import ROOT, Trotter
 
@@ -109,11 +110,19 @@ def binary():
     wanted["fields"].append({"name": "more", "type": "long", "default": 1})
     pig = [test_bin_storage.FROM_PIG, *stored_files("BinStorage()", "")]
     sequences = [test_sequence_file.numbered(9, layout) for layout in test_sequence_file.LAYOUTS]
+    table = test_parquet.TABLE.slice(0, 12)
+    columns = [
+        test_parquet.parquet(table.select(["id", name]), store_schema=False, **writing)
+        for name in table.column_names[1:]
+        for writing in test_parquet.WRITINGS.values()
+    ]
     made = {"gz": gzip.compress, "bz2": bz2.compress, "deflate": zlib.compress}
     return {
         dump("AvroStorage()"): avro,
         dump("AvroStorage()", None, "$1"): avro,
         dump(f"AvroStorage('{json.dumps(wanted)}')"): avro,
+        dump("ParquetLoader()"): columns,
+        "DUMP (FILTER (LOAD 'input' USING ParquetLoader()) BY $0 % 3 == 1 AND $0 > 2);": columns,
         dump("BinStorage()"): pig,
         dump("BinStorage()", "a:long, b:chararray, c:double"): pig,
         dump("SequenceFileLoader()"): sequences,
@@ -212,7 +221,7 @@ def fuzz(program, name, seconds):
             process = subprocess.Popen(
                 [program, *flags, "_kept/corpus"],
                 cwd=scratch,
-                env={**os.environ, "TZ": "UTC"},
+                env={"TZ": "UTC"},
                 stdin=subprocess.DEVNULL,
                 stderr=log,
             )

@@ -65,6 +65,7 @@ JOBS = {
         "",
     ),
     "avro": ("SET avro.output.codec deflate;" + round_trip("avro", "AvroStorage()"), ""),
+    "parquet": (round_trip("parquet", "ParquetStorer()", "ParquetLoader()"), ""),
     "compression": (
         "".join(round_trip(f"out.{e}", "PigStorage()") for e in ["gz", "bz2", "zst", "lz4"]),
         "",
@@ -157,7 +158,7 @@ class Job:
             assert now.get(name) in allowed, f"{name} is wrong after {what}"
         assert done.returncode or done.stdout == self.printed, what
         assert may_leave_drafts or not left, f"{left} left after {what}"
-        if any(not name.startswith(".trotter-copy") for name in left):
+        if left:
             self.reset(keeps_leftovers=True)
             assert self.run().returncode == 0 and outputs(self.folder) == self.after, what
             assert not os.listdir(self.folder / "temporary"), what

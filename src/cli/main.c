@@ -1,3 +1,4 @@
+#include "base/pool.h"
 #include "cli/driver.h"
 #include "cli/flags.h"
 #include "cli/properties.h"
@@ -10,6 +11,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static ExitCode fail(const Error *error, ExitCode code)
@@ -64,8 +66,7 @@ static ExitCode run_file(const Command *command, const char *path, Error *error)
     settings_serve_remote(&command->options.settings, false);
     path = path_given(&arena, path);
     ExitCode code =
-        (is_input ? file_read_rest(&arena, STDIN_FILENO, "standard input", &text, error)
-                  : file_read_whole(&arena, path, &text, error))
+        file_read_text(&arena, is_input ? NULL : path, &text, error)
             ? session_run(&command->options, source_new(&arena, is_input ? "stdin" : path, text))
             : fail(error, EXIT_IO);
     arena_free(&arena);
@@ -124,9 +125,19 @@ static void reserve_standard_streams(void)
             (void)!open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+static void raise_stack_limit(void)
+{
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < THREAD_STACK_BYTES) {
+        stack.rlim_cur = MIN(stack.rlim_max, THREAD_STACK_BYTES);
+        setrlimit(RLIMIT_STACK, &stack);
+    }
+}
+
 int main(int count, char **arguments)
 {
     reserve_standard_streams();
+    raise_stack_limit();
     signal(SIGPIPE, SIG_IGN); /* A write then fails, and drafts are cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* If our parent ignores it, a failed command has no status. */

@@ -41,7 +41,7 @@ static const char *read_up_to(Arena *arena, const char **c, const char *ends)
 bool properties_load(Arena *arena, Settings *settings, const char *path, Error *error)
 {
     Str text;
-    if (!file_read_whole(arena, path_given(arena, path), &text, error))
+    if (!file_read_text(arena, path_given(arena, path), &text, error))
         return false;
     for (const char *c = text.data; *(c += strspn(c, " \t\f\r\n"));) {
         if (*c == '#' || *c == '!') {

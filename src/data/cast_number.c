@@ -67,6 +67,9 @@ static Vector *from_doubles(Context *context, const Vector *from, Kind to)
             out->booleans[i] = real != 0;
         } else if (to == KIND_FLOAT) {
             out->floats[i] = (float)real;
+            if (UNLIKELY(isinf(out->floats[i])) && !isinf(real) && from->valid[i] &&
+                !context_note(context, &cause_infinite, vector_value(context->arena, from, i)))
+                return NULL;
         } else {
             if (!double_to_long(real, &whole) || whole > most || whole < -most - 1) {
                 if (!overflowed(context, from, i))

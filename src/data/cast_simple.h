@@ -3,6 +3,8 @@
 
 #include "data/context.h"
 
+extern const Cause cause_infinite;
+
 /* With `must_convert`, text that does not convert is an error. */
 Vector *cast_text(Context *context, const Vector *texts, Kind to, bool must_convert);
 /* Between numbers and booleans. */

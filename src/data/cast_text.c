@@ -4,6 +4,8 @@
 #include "data/number_parse.h"
 #include "data/value.h"
 
+#include <math.h>
+
 #define NUMBER_REMEDY                                                                              \
     "Numbers take a point, and no separators or units. To keep such text, load the field as "      \
     "chararray."
@@ -38,6 +40,10 @@ const Cause *cause_unreadable(Kind kind, bool is_fatal)
 
 static const Cause cause_cut = {"a fraction was cut off to make a whole number",
                                 "To keep it, use double."};
+
+const Cause cause_infinite = {
+    "a number too large for its type became infinite",
+    "A float ends at 3.4E38 and a double at 1.8E308; a bigdecimal has no end."};
 
 static const Cause cause_far_year = {"a bare number of five digits or more was read as a year",
                                      "If it counts days, as in a spreadsheet, or seconds, load it "
@@ -101,6 +107,11 @@ static NEVER_INLINE bool convert_row(const TextCast *cast, size_t row)
     Value example = value_text(KIND_BYTES, text);
     if (ok && out->kind == KIND_DATETIME && is_far_year(trimmed))
         return context_note(cast->context, &cause_far_year, example);
+    bool is_infinite =
+        ok && (out->kind == KIND_FLOAT ? isinf(out->floats[row])
+                                       : out->kind == KIND_DOUBLE && isinf(out->doubles[row]));
+    if (is_infinite && !memchr(text.data, 'I', text.size))
+        return context_note(cast->context, &cause_infinite, example);
     if (ok)
         return !was_cut || context_note(cast->context, &cause_cut, example);
     vector_set_null(out, row);

@@ -130,15 +130,26 @@ static Decimal big_quotient(Arena *arena, Operation operation, Kind kind, Decima
     return decimal_add(arena, a, decimal_negate(arena, decimal_multiply(arena, times, b)));
 }
 
+/* About how many it has when written without an exponent. */
+static size_t digits_of(Decimal x)
+{
+    enum { LIMB_DIGITS = 19 };
+    return LIMB_DIGITS * decimal_limb_count(x) + (size_t)MAX(x.scale, -x.scale);
+}
+
 static bool big_rows(Context *context, Operation operation, const Vector *left, const Vector *right,
                      Vector *out)
 {
+    enum { MOST_DIGITS = 10000000 };
+    static const Cause too_long = {"a big number grows past the limit of 10 million digits"};
     Arena *arena = context->arena;
     for (size_t i = 0; i < out->count; i++) {
         Decimal a = left->decimals[i], b = right->decimals[i];
         out->decimals[i] = decimal_of_long(0);
         if (!out->valid[i])
             continue;
+        if (operation > OPERATION_SUBTRACT && digits_of(a) + digits_of(b) > MOST_DIGITS)
+            return context_fail(context, &too_long, (Value){0});
         if (operation == OPERATION_MULTIPLY)
             out->decimals[i] = decimal_multiply(arena, a, b);
         else if (operation <= OPERATION_SUBTRACT)

@@ -27,6 +27,9 @@ static const Cause cause_quoted = {
 static const Cause cause_all_quoted = {
     "the values of this file are in quotes, which were kept",
     "PigStorage knows no quotes. Load USING CSVExcelStorage(), or Csv() if there is a header."};
+static const Cause cause_decimal_commas = {
+    "this file seems to have semicolons between its fields, and was split at decimal commas",
+    "Load it USING PigStorage(';'), with the numbers as chararray, and REPLACE their commas."};
 static const Cause cause_punctuation = {
     "text in a tuple, bag or map holds a comma or a bracket, so it may not load back",
     "Store it USING JsonStorage(), or FLATTEN it first."};
@@ -134,6 +137,26 @@ static bool looks_like_header(Str line, char delimiter, const Type *schema)
     return words > 0;
 }
 
+/* Whether its first fields are the names in the schema, of which there are several. */
+static bool repeats_names(Str line, char delimiter, const Type *schema)
+{
+    for (size_t i = 0; i < schema->field_count; i++)
+        if (!schema->fields[i].name ||
+            !str_is_ignoring_case(take_until(&line, delimiter), schema->fields[i].name))
+            return false;
+    return schema->field_count > 1;
+}
+
+/* As in 1,5. */
+static bool has_only_decimal_commas(Str lines)
+{
+    for (size_t i = 0; i < lines.size; i++)
+        if (lines.data[i] == ',' &&
+            !(i && is_digit(lines.data[i - 1]) && is_digit(lines.data[i + 1])))
+            return false;
+    return true;
+}
+
 /* One cell, which a spreadsheet may have padded with empty ones. */
 static bool looks_like_title(Str line, char delimiter)
 {
@@ -164,11 +187,16 @@ bool suspect_file_start(Context *context, Str lines, char delimiter, const Type 
         for (size_t i = 0; i < LENGTH(separators); i++)
             if (separates(lines, separators[i].byte, schema->field_count))
                 return context_refuse(context, &separators[i].cause, value_text(KIND_BYTES, first));
+    if (delimiter == ',' && schema->field_count > 1 && rest.size &&
+        separates(lines, ';', schema->field_count) && has_only_decimal_commas(lines))
+        return context_note(context, &cause_decimal_commas, value_text(KIND_BYTES, first));
     if (schema->field_count > 1 && looks_like_title(first, delimiter) &&
         is_set_apart(rest, delimiter, schema))
         return context_note(context, &cause_title, value_text(KIND_BYTES, first));
-    bool is_header = rest.size && looks_like_header(first, delimiter, schema) &&
-                     !looks_like_header(take_until(&rest, '\n'), delimiter, schema);
+    bool is_header =
+        rest.size && (looks_like_header(first, delimiter, schema)
+                          ? !looks_like_header(take_until(&rest, '\n'), delimiter, schema)
+                          : repeats_names(first, delimiter, schema));
     return !is_header || context_note(context, &cause_header, value_text(KIND_BYTES, first));
 }
 

@@ -11,6 +11,9 @@ MUST_USE int file_open_end(const char *path, Error *error);
 MUST_USE bool file_read_at(int file, const char *name, void *to, size_t *size, uint64_t offset,
                            Error *error);
 MUST_USE bool file_read_whole(Arena *arena, const char *path, Str *contents, Error *error);
+/* For what people write, such as scripts: as UTF-8, with LF at the ends of lines. NULL stands for
+ * standard input. */
+MUST_USE bool file_read_text(Arena *arena, const char *path, Str *text, Error *error);
 /* From the descriptor's position to its end. */
 MUST_USE bool file_read_rest(Arena *arena, int file, const char *name, Str *contents, Error *error);
 /* Writes all of `bytes` or fails, with errno set. */

@@ -82,19 +82,30 @@ static const char *find_outside_braces(const char *c, const char *stops)
     return NULL;
 }
 
-static bool match_choices(Arena *arena, const char *root, const char *rest, FileStatuses *matches,
-                          Error *error)
+/* Gives the patterns without braces that `rest` stands for. */
+static bool expand_choices(Arena *arena, const char *rest, Paths *patterns, Error *error)
 {
-    const char *open = find_outside_braces(rest, "{");
-    const char *close = open ? find_outside_braces(open + 1, "}") : NULL;
-    if (!close)
-        return match_below(arena, root, rest, matches, error);
-    for (const char *at = open, *end; at < close; at = end) {
-        end = find_outside_braces(at + 1, ",}");
-        const char *choice = arena_printf(arena, "%.*s%.*s%s", STR_ARGS(str_between(rest, open)),
-                                          STR_ARGS(str_between(at + 1, end)), close + 1);
-        if (!match_choices(arena, root, path_resolve(arena, "/", choice), matches, error))
-            return false;
+    enum { MOST_BYTES = 32 << 20 };
+    Paths waiting = {0};
+    size_t bytes = 0;
+    LIST_ADD(arena, waiting, rest);
+    while (waiting.count) {
+        rest = waiting.items[--waiting.count];
+        const char *open = find_outside_braces(rest, "{");
+        const char *close = open ? find_outside_braces(open + 1, "}") : NULL;
+        if (!close)
+            LIST_ADD(arena, *patterns, path_resolve(arena, "/", rest));
+        for (const char *at = open, *end; close && at < close; at = end) {
+            end = find_outside_braces(at + 1, ",}");
+            const char *choice =
+                arena_printf(arena, "%.*s%.*s%s", STR_ARGS(str_between(rest, open)),
+                             STR_ARGS(str_between(at + 1, end)), close + 1);
+            if ((bytes += strlen(choice)) > MOST_BYTES)
+                return error_set(
+                    error,
+                    "written out, the choices in braces are past the limit of 32 MB of paths");
+            LIST_ADD(arena, waiting, choice);
+        }
     }
     return true;
 }
@@ -114,9 +125,13 @@ bool listing_glob(Arena *arena, const char *pattern, FileStatuses *matches, Erro
     if (matches->count > before || !(is_glob(pattern) || strchr(pattern, '\\')))
         return ok;
     FileStatuses found = {0};
-    if (!match_choices(arena, str_to_c(arena, (Str){pattern, root_size}), pattern + root_size,
-                       &found, error))
+    Paths choices = {0};
+    if (!expand_choices(arena, pattern + root_size, &choices, error))
         return false;
+    const char *root = str_to_c(arena, (Str){pattern, root_size});
+    for (size_t i = 0; i < choices.count; i++)
+        if (!match_below(arena, root, choices.items[i], &found, error))
+            return false;
     if (found.count)
         qsort(found.items, found.count, sizeof *found.items, compare_paths);
     for (size_t i = 0; i < found.count; i++)

@@ -89,16 +89,20 @@ Stream *stream_of_file(const InputFile *file, ReadOrder order, Error *error)
 
 /* ---- By path alone ---- */
 
-bool file_read_whole(Arena *arena, const char *path, Str *contents, Error *error)
+static Stream *open_path(Arena *arena, const char *path, Error *error)
+{
+    FileStatus status;
+    return path_find(arena, path, &status, error) &&
+                   (status.kind != ENTRY_FOLDER ||
+                    error_set(error, "cannot read '%s': it is a folder", path_shown(path)))
+               ? stream_of_file(&status.file, READ_THROUGH, error)
+               : NULL;
+}
+
+/* Closes the stream, which is NULL after a failure. */
+static bool read_all(Arena *arena, Stream *stream, Str *contents, Error *error)
 {
     enum { STEP = 16 << 10 };
-    FileStatus status;
-    Stream *stream =
-        path_find(arena, path, &status, error) &&
-                (status.kind != ENTRY_FOLDER ||
-                 error_set(error, "cannot read '%s': it is a folder", path_shown(path)))
-            ? stream_of_file(&status.file, READ_THROUGH, error)
-            : NULL;
     Buffer buffer = {0};
     bool ok = stream;
     for (size_t got = STEP; ok && got; buffer.size += ok ? got : 0) {
@@ -108,6 +112,27 @@ bool file_read_whole(Arena *arena, const char *path, Str *contents, Error *error
     *contents = buffer_finish(&buffer, arena);
     stream_close(stream);
     return ok;
+}
+
+bool file_read_whole(Arena *arena, const char *path, Str *contents, Error *error)
+{
+    return read_all(arena, open_path(arena, path, error), contents, error);
+}
+
+bool file_read_text(Arena *arena, const char *path, Str *text, Error *error)
+{
+    Stream *stream = path ? open_path(arena, path, error)
+                          : stream_of_descriptor(dup(STDIN_FILENO), "standard input");
+    if (!read_all(arena, stream ? stream_decode(stream, NULL, error) : NULL, text, error))
+        return false;
+    bool has_feeds = memchr(text->data, '\n', text->size);
+    char *to = (char *)text->data;
+    for (const char *c = text->data; c < str_end(*text); c++)
+        if (*c != '\r' || c[1] != '\n')
+            *to++ = (char)(*c == '\r' && !has_feeds ? '\n' : *c);
+    *to = 0;
+    *text = str_between(text->data, to);
+    return true;
 }
 
 uint64_t file_count_lines(const char *path, uint64_t size)

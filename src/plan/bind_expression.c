@@ -4,6 +4,7 @@
 #include "data/cast.h"
 #include "data/value.h"
 #include "expr/fold.h"
+#include "formats/suspicions.h"
 #include "plan/types.h"
 #include "syntax/parser.h"
 
@@ -147,6 +148,18 @@ static const Expr *bind_binary(Scope *scope, const AstExpr *ast)
         scope, ast->operation, left, right, ast->span);
 }
 
+static const Expr *bind_literal(Scope *scope, const AstExpr *ast)
+{
+    static const Cause foreign = {"this string is not UTF-8, so it equals no text that is",
+                                  "Save the script as UTF-8."};
+    if (ast->value.kind == KIND_CHARARRAY && !text_is_utf8(ast->value.text) &&
+        !planner_note(scope->planner, &foreign, ast->span, scope->error))
+        return NULL;
+    Expr constant = *expr_constant(scope->arena, type_of(ast->value.kind), ast->value);
+    constant.span = ast->span;
+    return CLONE(scope->arena, &constant);
+}
+
 static const Expr *bind_negation(Scope *scope, const AstExpr *ast)
 {
     Term term = bind_term(scope, ast->args.items[0]);
@@ -263,11 +276,7 @@ static const Expr *bind_operator(Scope *scope, const AstExpr *ast)
     Arena *arena = scope->arena;
     const Expr *operand;
     switch (ast->kind) {
-    case AST_CONSTANT: {
-        Expr constant = *expr_constant(arena, type_of(ast->value.kind), ast->value);
-        constant.span = ast->span;
-        return CLONE(arena, &constant);
-    }
+    case AST_CONSTANT: return bind_literal(scope, ast);
     case AST_NEGATE: return bind_negation(scope, ast);
     case AST_BINARY: return bind_binary(scope, ast);
     case AST_IS_NULL:

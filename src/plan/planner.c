@@ -184,6 +184,17 @@ static Node *plan_operator(Operands *operands)
     }
 }
 
+/* Counts the parts off `*left`. A type shares its parts, so it can double with each statement. */
+static bool is_within_limits(const Type *type, size_t depth, size_t *left)
+{
+    if (depth > MOST_SCHEMA_DEPTH || !(*left)--)
+        return false;
+    for (size_t i = 0; i < type->field_count; i++)
+        if (!is_within_limits(type->fields[i].type, depth + 1, left))
+            return false;
+    return !type->element || is_within_limits(type->element, depth + 1, left);
+}
+
 /* `node` itself, or if it is NULL, one that keeps the error for later. */
 static Node *or_invalid(Planner *planner, Node *node, Error *error)
 {
@@ -192,6 +203,12 @@ static Node *or_invalid(Planner *planner, Node *node, Error *error)
                  "this relation is the end of a chain of more than the limit of %d steps",
                  MOST_CHAINED_NODES);
         error_hint(error, "STORE a relation on the way, and LOAD it again.");
+        node = NULL;
+    } else if (node && node->type &&
+               !is_within_limits(node->type, 0, &(size_t){MOST_SCHEMA_PARTS})) {
+        error_at(error, node->span,
+                 "the schema of this relation is past the limit of %d parts, %d deep",
+                 MOST_SCHEMA_PARTS, MOST_SCHEMA_DEPTH);
         node = NULL;
     }
     if (!node) {

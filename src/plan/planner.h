@@ -8,7 +8,9 @@
 #include "plan/node.h"
 
 enum {
-    MOST_PARALLEL = 99999,      /* part names have five digits */
+    MOST_PARALLEL = 99999, /* part names have five digits */
+    MOST_SCHEMA_PARTS = 1 << 21,
+    MOST_SCHEMA_DEPTH = 2000,
     MOST_CHAINED_NODES = 16000, /* a batch goes through a chain on one thread's stack */
 };
 

@@ -15,9 +15,12 @@ static bool paths_overlap(const char *a, const char *b)
 bool batch_add(Batch *batch, Node *store, bool exists, Error *error)
 {
     const char *target = store->setup.target;
+    batch->places.count = batch->pending.count;
+    const char *place = path_canonical(batch->arena, target);
     for (size_t i = 0; i < batch->pending.count; i++) {
         const Node *other = batch->pending.items[i];
-        if (paths_overlap(target, other->setup.target))
+        if (paths_overlap(target, other->setup.target) ||
+            paths_overlap(place, batch->places.items[i]))
             return error_at(
                 error, store->span, "'%s' clashes with '%s', which the STORE on line %zu writes",
                 path_shown(target), path_shown(other->setup.target), span_place(other->span).line);
@@ -29,6 +32,7 @@ bool batch_add(Batch *batch, Node *store, bool exists, Error *error)
             "Remove it first, or replace it with USING PigStorage('\\t', '-overwrite true').");
     }
     LIST_ADD(batch->arena, batch->pending, store);
+    LIST_ADD(batch->arena, batch->places, place);
     return true;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     size_t kept_bytes;
     Pool *pool;
     Nodes pending; /* STOREs; the last may be the NODE_KEEP of a condition instead */
+    Paths places;  /* where those write, with links followed */
     Notes notes;
     size_t stored_count, failed_count;
     bool reader_left;

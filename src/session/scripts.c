@@ -38,7 +38,7 @@ static const Source *read_source(Session *session, const char *path)
 {
     Str text;
     path = path_given(&session->arena, path);
-    if (file_read_whole(&session->arena, path, &text, &session->error))
+    if (file_read_text(&session->arena, path, &text, &session->error))
         return source_new(&session->arena, path, text);
     session_fail(session, EXIT_IO);
     return NULL;

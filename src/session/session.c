@@ -303,7 +303,7 @@ static bool run_startup(Session *session)
     const char *path = session->options.startup_path;
     Str text;
     return !path || session->options.goal == GOAL_EXPAND ||
-           (file_read_whole(&session->arena, path, &text, &session->error)
+           (file_read_text(&session->arena, path, &text, &session->error)
                 ? session_run_script(session, source_new(&session->arena, path, text), &(Frame){0})
                 : session_fail(session, EXIT_IO));
 }

@@ -122,7 +122,7 @@ static bool find_block(Token previous, Token token, CodeBlock *block, const char
     const char *text = source->text.data, *start = token.text.data, *line = start, *code_end;
     while (line > text && (line[-1] == ' ' || line[-1] == '\t'))
         line--;
-    if (line > text && line[-1] != '\n' && !str_is(str_between(text, line), "\ufeff"))
+    if (line > text && line[-1] != '\n')
         return true;
     block->language = *start == '#' ? mark_on(line, "#") : LANGUAGE_COUNT;
     if (block->language != LANGUAGE_COUNT) {

@@ -287,7 +287,7 @@ static Str value_in_file(const char *start)
 bool parameters_load(Substituter *substituter, const ParameterScope **parameters,
                      const Source *file)
 {
-    const char *c = file->text.data + (str_starts_with(file->text, "\ufeff") ? 3 : 0);
+    const char *c = file->text.data;
     for (; *(c += strspn(c, blanks)); c += strcspn(c, "\r\n")) {
         if (*c == '#')
             continue;
