@@ -79,8 +79,9 @@ endforeach()
 # See tests/fuzz_targets.py. Without libFuzzer it replays files, for `make test`.
 add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.c tests/fuzz/confine.c)
 target_link_libraries(fuzz PRIVATE engine seccomp)
-target_link_options(fuzz PRIVATE
-                    LINKER:--wrap=open,--wrap=stat,--wrap=lstat,--wrap=opendir,--wrap=posix_spawnp,--wrap=shell_run)
+foreach(call open stat lstat opendir library_open posix_spawnp shell_run)
+  target_link_options(fuzz PRIVATE LINKER:--wrap=${call})
+endforeach()
 if(TROTTER_SANITIZE MATCHES fuzzer)
   target_compile_definitions(fuzz PRIVATE WITH_LIBFUZZER)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

@@ -64,6 +64,7 @@ def test_a_fuzzed_script_is_confined(tmp_path):
         "DUMP (LOAD '../secret');",
         f"DUMP (LOAD '{tmp_path}/secre?');",
         "DUMP (LOAD '.?/secret');",
+        f"REGISTER '{tmp_path}/secret' USING jython AS f;",
     ]
     messages = replay(inside, [b"\0" + script.encode() for script in scripts])
     assert all("error: " in message for message in messages[2:])

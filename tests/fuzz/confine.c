@@ -2,6 +2,7 @@
  * engine's calls that take a path are sent here by the linker's --wrap. */
 #include "confine.h"
 
+#include "base/library.h"
 #include "io/file.h"
 
 #include <dirent.h>
@@ -41,6 +42,7 @@ static bool is_outside(const char *path)
 __typeof__(open) __real_open;
 __typeof__(stat) __real_stat, __real_lstat;
 __typeof__(opendir) __real_opendir;
+__typeof__(library_open) __real_library_open;
 
 int __wrap_open(const char *path, int flags, ...)
 {
@@ -60,7 +62,13 @@ int __wrap_lstat(const char *path, struct stat *status)
 
 DIR *__wrap_opendir(const char *path) { return is_outside(path) ? NULL : __real_opendir(path); }
 
-/* These two would fail anyway, but only after a slow fork. */
+/* These would fail anyway, but only after retries or a slow fork. */
+bool __wrap_library_open(Library *library, Error *error)
+{
+    return strstr(library->file, "curl") ? error_set(error, "there is no network")
+                                         : __real_library_open(library, error);
+}
+
 int __wrap_posix_spawnp(void) { return EACCES; }
 
 bool __wrap_shell_run(Arena *arena, const char *shell, const char *line, Str *output, Error *error)
