@@ -141,7 +141,7 @@ static bool open_store(Operator *op, Worker *worker)
     store->part_exists = NEW_ZEROS(op->run->arena, bool, op->node->parallel);
     store->draft = draft_start(target, &worker->error);
     if (store->draft && names_files)
-        store->routes = routes_new(store->draft, store->codec);
+        store->routes = routes_new(store->draft, store->codec, pool_size(op->run->pool));
     return store->draft;
 }
 

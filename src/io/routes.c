@@ -1,13 +1,20 @@
 /* A portion is the name, a zero byte, the size of its bytes in eight more, and the bytes. */
 #include "io/routes.h"
 
+#include "base/pool.h"
+
 #include <glib.h>
 
-enum { MOST_HELD_BYTES = 32 << 20, BYTES_PER_FILE = 512 /* about what holding one costs */ };
+enum {
+    MOST_HELD_BYTES = 32 << 20,
+    MEMBER_BYTES = 800 << 10,
+    BYTES_PER_FILE = 512 /* about what holding one costs */
+};
 
 struct Routes {
     Draft *draft;
     const Codec *codec;
+    Pool *pool;       /* It compresses while the threads of the run wait to deliver. */
     GHashTable *held; /* of names and their GStrings */
     size_t held_bytes;
 };
@@ -22,11 +29,11 @@ void routes_add(Buffer *portions, Str name, Str bytes)
 
 static void free_string(void *string) { g_string_free(string, true); }
 
-Routes *routes_new(Draft *draft, const Codec *codec)
+Routes *routes_new(Draft *draft, const Codec *codec, size_t threads)
 {
     Routes *routes = memory_allocate(NULL, sizeof *routes);
-    *routes =
-        (Routes){draft, codec, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_string)};
+    *routes = (Routes){draft, codec, pool_new(threads),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_string)};
     return routes;
 }
 
@@ -47,24 +54,45 @@ bool routes_take(Routes *routes, Str portions, Error *error)
     return routes->held_bytes < MOST_HELD_BYTES || routes_flush(routes, error);
 }
 
+/* A stretch of one file, which a thread compresses. */
+typedef struct {
+    const char *name;
+    const Codec *codec;
+    Str bytes;
+    Buffer packed;
+} Member;
+
+static void compress_member(void *state, size_t index, size_t thread)
+{
+    Member *member = (Member *)state + index;
+    codec_compress(member->codec, member->bytes, &member->packed);
+    member->bytes = buffer_str(&member->packed);
+}
+
 bool routes_flush(Routes *routes, Error *error)
 {
     GHashTableIter files;
     g_hash_table_iter_init(&files, routes->held);
-    Buffer path = {0}, packed = {0};
-    bool ok = true;
-    for (void *name, *held; ok && g_hash_table_iter_next(&files, &name, &held);) {
-        Str bytes = {((GString *)held)->str, ((GString *)held)->len};
-        path.size = packed.size = 0;
-        buffer_printf(&path, "%s%s", (char *)name,
-                      routes->codec ? codec_extension(routes->codec) : "");
-        if (routes->codec)
-            codec_compress(routes->codec, bytes, &packed);
-        ok = draft_add_file(routes->draft, path.data, routes->codec ? buffer_str(&packed) : bytes,
-                            error);
+    Arena arena = {0};
+    LIST(Member) members = {0};
+    for (void *name, *held; g_hash_table_iter_next(&files, &name, &held);) {
+        Str rest = {((GString *)held)->str, ((GString *)held)->len};
+        const char *path = arena_printf(&arena, "%s%s", (char *)name,
+                                        routes->codec ? codec_extension(routes->codec) : "");
+        do {
+            Str bytes = {rest.data, routes->codec ? MIN(rest.size, MEMBER_BYTES) : rest.size};
+            LIST_ADD(&arena, members, (Member){path, routes->codec, bytes});
+            rest = str_from(rest, bytes.size);
+        } while (rest.size);
     }
-    buffer_free(&path);
-    buffer_free(&packed);
+    pool_run(routes->pool, routes->codec ? members.count : 0, compress_member, members.items);
+    bool ok = true;
+    for (size_t i = 0; i < members.count; i++) {
+        Member *member = &members.items[i];
+        ok = ok && draft_add_file(routes->draft, member->name, member->bytes, error);
+        buffer_free(&member->packed);
+    }
+    arena_free(&arena);
     g_hash_table_remove_all(routes->held);
     routes->held_bytes = 0;
     return ok;
@@ -74,6 +102,7 @@ void routes_free(Routes *routes)
 {
     if (!routes)
         return;
+    pool_free(routes->pool);
     g_hash_table_destroy(routes->held);
     memory_free(NULL, routes, sizeof *routes);
 }

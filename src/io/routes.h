@@ -13,7 +13,7 @@ typedef struct Routes Routes;
 void routes_add(Buffer *portions, Str name, Str bytes);
 
 /* `codec` may be NULL. */
-Routes *routes_new(Draft *draft, const Codec *codec);
+Routes *routes_new(Draft *draft, const Codec *codec, size_t threads);
 MUST_USE bool routes_take(Routes *routes, Str portions, Error *error);
 MUST_USE bool routes_flush(Routes *routes, Error *error);
 void routes_free(Routes *routes);
