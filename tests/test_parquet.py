@@ -257,6 +257,32 @@ def test_only_the_columns_in_use_are_read(trotter):
     assert "at byte 4, in the column p.a: the page's header" in trotter.error(script.format("p.a"))
 
 
+def test_row_groups_that_a_filter_rejects_are_not_read(trotter):
+    numbers = range(-15, 15)
+    columns = {
+        "n": pa.array(numbers, pa.int32()),
+        "s": [f"{n + 50}é" for n in numbers],
+        "d": [Decimal(n) for n in numbers],
+        "x": [float("nan") if n == -9 else 0.0 for n in numbers],
+    }
+    content = bytearray(parquet(columns, row_group_size=10, store_decimal_as_integer=True))
+    trotter.write("in", bytes(content))
+    start = "a = LOAD 'in' USING ParquetLoader();"
+    dump = "DUMP (FOREACH (FILTER a BY {}) GENERATE n);".format
+    tests = [
+        (operator, limit) for operator in ["<", "<=", "==", ">=", ">", "!="] for limit in (-5, 4)
+    ]
+    script = "".join(dump(f"n {o} {k}") + dump(f"{k} {o} n") for o, k in tests) + dump("x != 0.0")
+    assert trotter.lines(start + script) == trotter.lines(start + script, "-t", "All")
+
+    first = pq.read_metadata(io.BytesIO(content)).row_group(1).column(0).dictionary_page_offset
+    content[4:first] = b"\xff" * (first - 4)
+    trotter.write("in", bytes(content))
+    for condition in "n > 13", "13 < n", "s == '64é'", "d >= 14.0BD":
+        assert trotter.lines(start + dump(condition)) == ["(14)"]
+    assert "header is corrupt" in trotter.error(start + dump("n >= -6"))
+
+
 def test_what_pig_holds_is_stored(trotter):
     trotter.write("in", "1.25\t12\t{(1),()}\t{((1,2))}\t[k#2]\t(a,b)\tx\n")
     script = """a = LOAD 'in' AS (d:bigdecimal, i:biginteger, b:{(n:int)}, w:{(t:(x:int, y:int))},

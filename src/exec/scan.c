@@ -116,7 +116,8 @@ static const FormatSetup *prepare(Scan *scan, Arena *arena)
     }
     FormatSetup *setup = CLONE(arena, &node->setup);
     setup->demand = all_demands(scan, arena);
-    setup->is_filtered = node->conditions.count;
+    setup->conditions = node->conditions.items;
+    setup->condition_count = node->conditions.count;
     return setup;
 }
 

@@ -72,7 +72,7 @@ void *csv_open(const FormatSetup *setup, const InputFiles *files, Arena *arena, 
                    options->dialect.is_multiline ? multiline_open(arena, lines, settings) : NULL,
                    options,
                    setup->schema,
-                   setup->is_filtered,
+                   setup->condition_count > 0,
                    .readers = NEW_ZEROS(arena, Reader, settings->threads),
                    .reader_count = settings->threads};
     arena_defer(arena, close_scan, scan);

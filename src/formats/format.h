@@ -24,8 +24,10 @@ typedef struct {
     /* Set by the optimizer where the rows are only written as the same lines again. The loader may
      * then give many lines as a row of one field, without the last line's end. */
     bool passes_lines;
-    const Demand *demand;  /* what a scan will use of its rows; NULL if that is not known */
-    bool is_filtered;      /* the scan has conditions, so a batch's rows may not all be used */
+    const Demand *demand; /* what a scan will use of its rows; NULL if that is not known */
+    /* The scan's filter. The loader may leave out rows that it is sure would not pass. */
+    const struct Expr *const *conditions;
+    size_t condition_count;
     size_t block_bytes;    /* a storer that packs sets how many encoded bytes make a block */
     void *data;            /* for the format's own use; shared by all threads */
     const char *location;  /* as the script has it, */

@@ -150,7 +150,17 @@ bool parquet_read_chunk(const ParquetFile *file, const ParquetGroup *group, Curs
     if (problem || !packing_open(packing, false, &cause))
         return parquet_fail(file, leaf, file->data_end, problem ? problem : cause.message, error);
     uint64_t size = (uint64_t)thrift_number(&column, COLUMN_PACKED_BYTES);
-    *chunk = (ParquetChunk){start, start + MIN(size, file->data_end - start), (uint64_t)entries,
-                            (uint64_t)thrift_number(&column, COLUMN_PLAIN_BYTES), (Packing)packing};
+    *chunk = (ParquetChunk){start,
+                            start + MIN(size, file->data_end - start),
+                            (uint64_t)entries,
+                            (uint64_t)thrift_number(&column, COLUMN_PLAIN_BYTES),
+                            (Packing)packing,
+                            STR_EMPTY,
+                            STR_EMPTY};
+    if (thrift_has(&file->footer, FOOTER_ORDERS)) { /* or else the bounds mean nothing */
+        ThriftStruct statistics = thrift_struct(&column, COLUMN_STATISTICS);
+        chunk->least = thrift_bytes(&statistics, STATISTICS_LEAST);
+        chunk->most = thrift_bytes(&statistics, STATISTICS_MOST);
+    }
     return true;
 }

@@ -30,6 +30,7 @@ typedef struct {
     uint64_t start, end; /* Old writers misstate the end, so it only limits reading ahead. */
     uint64_t entry_count, plain_bytes;
     Packing packing;
+    Str least, most; /* of its values; empty if they are not known */
 } ParquetChunk;
 
 /* Reads the schema. NULL on failure. */

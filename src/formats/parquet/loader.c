@@ -3,6 +3,7 @@
  */
 #include "formats/options.h"
 #include "formats/parquet/assemble.h"
+#include "formats/parquet/pruning.h"
 #include "formats/pig_schema.h"
 #include "io/file.h"
 #include "syntax/parser.h"
@@ -288,11 +289,32 @@ static bool start_group(Reader *reader, Context *context)
     return reader->has_started = true;
 }
 
+/* A condition that can fail must still see the rows that those after it would reject. */
+static bool is_rejected(const FormatSetup *setup, const Reader *reader, Arena *arena)
+{
+    for (size_t i = 0; i < setup->condition_count; i++) {
+        const Expr *condition = setup->conditions[i];
+        size_t field = pruning_field(condition);
+        if (condition->flags & (EXPR_CAN_FAIL | EXPR_VOLATILE))
+            break;
+        const Reading *reading = field == SIZE_MAX ? NULL : &reader->open->reading.row.parts[field];
+        if (!reading || !reading->field || !reading->field->leaf)
+            continue;
+        const Pages *pages = &reader->columns.items[reading->first_column].pages;
+        if (pruning_rejects(arena, condition, pages->leaf, &pages->chunk))
+            return true;
+    }
+    return false;
+}
+
 static bool next_batch(void *state, Context *context, size_t *row_count)
 {
-    Reader *reader = &((Scan *)state)->readers[context->thread];
+    const Scan *scan = state;
+    Reader *reader = &scan->readers[context->thread];
     if (!reader->has_started && !start_group(reader, context))
         return false;
+    if (!reader->count && is_rejected(scan->setup, reader, context->arena))
+        reader->end = reader->row;
     reader->row += reader->count;
     *row_count = reader->count = MIN(reader->end - reader->row, reader->most_rows);
     return true;
