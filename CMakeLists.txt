@@ -44,6 +44,9 @@ pkg_check_modules(OPENED_ON_USE REQUIRED icu-uc libcurl libbrotlidec libedit lib
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cc)
 list(FILTER sources EXCLUDE REGEX "/src/cli/")
 add_library(engine STATIC ${sources})
+# The command and libtrotter share these objects. With hidden symbols, that costs the command nothing.
+set_target_properties(engine PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+                                        CXX_VISIBILITY_PRESET hidden)
 target_include_directories(engine PUBLIC src)
 target_include_directories(engine SYSTEM PRIVATE ${OPENED_ON_USE_INCLUDE_DIRS})
 target_link_libraries(engine PUBLIC PkgConfig::LIBRARIES BZip2::BZip2 Threads::Threads m ${CMAKE_DL_LIBS}
