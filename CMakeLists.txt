@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(trotter VERSION 0.1.0 LANGUAGES C CXX)
+project(trotter VERSION 0.1.0 DESCRIPTION "Pig Latin at native speed" LANGUAGES C CXX)
 
 set(TROTTER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(TROTTER_WERROR "Treat warnings as errors" OFF)
@@ -34,15 +34,10 @@ if(TROTTER_SANITIZE MATCHES fuzzer) # clang counts NULL + 0, as in an empty list
 endif()
 add_link_options(-Wl,--as-needed)
 
-find_package(Threads REQUIRED)
-find_package(BZip2 REQUIRED)
-find_package(dragonbox REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 gmp libisal liblz4 libpcre2-8 libzstd yajl zlib)
-pkg_check_modules(OPENED_ON_USE REQUIRED icu-uc libcurl libbrotlidec libedit libxml-2.0 nettle) # headers only
+include(packaging/dependencies.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cc)
-list(FILTER sources EXCLUDE REGEX "/src/cli/")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|library)/[^/]*$")
 add_library(engine STATIC ${sources})
 # The command and libtrotter share these objects. With hidden symbols, that costs the command nothing.
 set_target_properties(engine PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
@@ -59,7 +54,6 @@ set_source_files_properties(${embedding} PROPERTIES OBJECT_DEPENDS "${embedded}"
                             COMPILE_DEFINITIONS TROTTER_ROOT="${PROJECT_SOURCE_DIR}")
 
 # Distributions number libzip's versions differently.
-pkg_check_modules(ZIP REQUIRED libzip)
 get_filename_component(zip_file ${ZIP_LINK_LIBRARIES} REALPATH)
 string(REGEX MATCH "libzip\\.so\\.[0-9]+" zip_name ${zip_file})
 set_property(SOURCE src/external/jars/archive.c APPEND PROPERTY COMPILE_DEFINITIONS ZIP_LIBRARY="${zip_name}")
@@ -67,6 +61,18 @@ set_property(SOURCE src/external/jars/archive.c APPEND PROPERTY COMPILE_DEFINITI
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(trotter ${command_sources})
 target_link_libraries(trotter PRIVATE engine)
+
+# libtrotter. It is never unloaded, since threads of the libraries that it opens may outlive a job.
+file(GLOB library_sources CONFIGURE_DEPENDS src/library/*.c)
+add_library(library SHARED ${library_sources})
+set_target_properties(library PROPERTIES OUTPUT_NAME trotter EXPORT_NAME trotter C_VISIBILITY_PRESET hidden
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(library PRIVATE include)
+target_link_libraries(library PRIVATE engine)
+target_link_options(library PRIVATE
+                    LINKER:-z,nodelete,--version-script=${PROJECT_SOURCE_DIR}/packaging/libtrotter.map)
+
+include(packaging/install.cmake)
 
 # Each file in tests/unit is a program of its own; `make test` builds them.
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)

@@ -1,13 +1,25 @@
 # Each target first installs the packages that it lacks; see scripts/install-packages.
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
 VENV := build/venv/bin
 
-.PHONY: all sanitized jars demo docs test fuzz faults races lint format bench clean
+.PHONY: all install package sanitized jars demo docs test fuzz faults races lint format bench clean
 
 all:
 	@scripts/install-packages build
 	@cmake -S . -B build -G Ninja $(CMAKE_FLAGS) >/dev/null
 	@cmake --build build -j $(JOBS)
+
+# DESTDIR is put before the prefix. PIG_LINK=yes adds a link named pig, here and in the package.
+install: all
+	cmake --install build --prefix "$(PREFIX)" >/dev/null
+	$(if $(filter yes,$(PIG_LINK)),cmake --install build --prefix "$(PREFIX)" --component pig >/dev/null)
+
+package: all
+	@scripts/install-packages package
+	@rm -rf build/package
+	@umask 022 && $(MAKE) -s -o all install PREFIX=/usr DESTDIR="$(CURDIR)/build/package"
+	@packaging/debian-package build/package build
 
 sanitized:
 	@scripts/install-packages build
@@ -33,6 +45,7 @@ build/venv/.installed: tests/requirements.txt
 
 test: all sanitized jars build/venv/.installed
 	@scripts/install-packages test
+	@scripts/install-packages package
 	@scripts/fetch-jars tests/jars/published.txt build/test-jars
 	@scripts/install-servers
 	@cmake --build build/sanitized -j $(JOBS) --target unit-tests

@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include "base/arena.h"
+#include "base/client.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -83,12 +84,7 @@ void pool_run(Pool *pool, size_t count, Task *task, void *job)
     for (; pool->started < MIN(count, pool->size); pool->started++) {
         Thread *thread = &pool->threads[pool->started];
         *thread = (Thread){.pool = pool, .index = pool->started};
-        pthread_attr_t attributes;
-        pthread_attr_init(&attributes);
-        pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-        int failure = pthread_create(&thread->handle, &attributes, thread_main, thread);
-        pthread_attr_destroy(&attributes);
-        if (failure)
+        if (thread_start(&thread->handle, thread_main, thread) != 0)
             break; /* The threads that exist do the work. */
     }
     pool->round++;

@@ -3,10 +3,6 @@
 
 #include "base/common.h"
 
-/* Plans, expressions and types are walked by recursion, and their limits assume this much stack.
- * Only the pages that are touched cost anything. */
-enum { THREAD_STACK_BYTES = 64 << 20 };
-
 typedef struct Pool Pool;
 
 /* `thread` is below the pool's size, and no two running tasks have the same. */

@@ -4,8 +4,6 @@
 #include "data/number_parse.h"
 #include "optimize/optimize.h"
 
-enum { MOST_THREADS = 1024 };
-
 typedef struct {
     const char *name, *short_name;
     const char *value_name; /* NULL if it takes none */

@@ -1,4 +1,4 @@
-#include "base/pool.h"
+#include "base/client.h"
 #include "cli/driver.h"
 #include "cli/flags.h"
 #include "cli/properties.h"

@@ -1,6 +1,6 @@
 #include "cli/signals.h"
 
-#include "exec/run.h"
+#include "base/client.h"
 #include "io/draft.h"
 #include "io/process.h"
 
@@ -46,7 +46,7 @@ void signals_watch(void)
 
 static void interrupt(int number)
 {
-    if (atomic_exchange(&runs_are_cancelled, true))
+    if (atomic_exchange(&client->is_cancelled, true))
         handle(number);
     processes_interrupt();
 }
@@ -62,5 +62,5 @@ void signals_only_interrupt(void)
 void signals_resume(void)
 {
     processes_resume();
-    runs_are_cancelled = false;
+    client->is_cancelled = false;
 }

@@ -1,5 +1,6 @@
 #include "exec/copies.h"
 
+#include "base/client.h"
 #include "formats/lines.h"
 #include "io/file.h"
 #include "io/stream.h"
@@ -312,7 +313,7 @@ static bool add_lane(Copies *copies, Error *error)
     Lane *lane = &copies->lanes[copies->lane_count];
     lane->copies = copies;
     lane->bell = eventfd(0, EFD_CLOEXEC);
-    int failure = lane->bell < 0 ? errno : pthread_create(&lane->thread, NULL, run_lane, lane);
+    int failure = lane->bell < 0 ? errno : thread_start(&lane->thread, run_lane, lane);
     copies->lane_count += !failure;
     if (failure && lane->bell >= 0)
         close(lane->bell);

@@ -1,6 +1,7 @@
 /* The scheduler: runs the stages one after another, each on all threads. */
 #include "exec/operator.h"
 
+#include "base/client.h"
 #include "base/overflow.h"
 #include "expr/evaluate.h"
 #include "io/file.h"
@@ -25,8 +26,6 @@ static const OperatorClass *const classes[] = {
     [NODE_KEEP] = &keep_operator,
     [NODE_KEPT] = &kept_operator,
 };
-
-_Atomic bool runs_are_cancelled;
 
 static Operator *operator_of(const Run *run, const Node *node) { return run->operators[node->id]; }
 
@@ -68,7 +67,7 @@ static void fail(Operator *op, Worker *worker)
     Run *run = op->run;
     pthread_mutex_lock(&run->lock);
     if (op->wanted) {
-        if (runs_are_cancelled) /* which also kills the programs that it waits for */
+        if (client->is_cancelled) /* which also kills the programs that it waits for */
             error_set(&worker->error, "the job was cancelled");
         error_place(&worker->error, op->node->span);
         if (run->watch)
@@ -103,7 +102,7 @@ static void enter(const Operator *op, Worker *worker)
 void operator_emit(Operator *op, Worker *worker, Vector *rows)
 {
     ArenaMark mark = arena_mark(&worker->arena);
-    if (UNLIKELY(runs_are_cancelled)) { /* One piece may give any number of rows. */
+    if (UNLIKELY(client->is_cancelled)) { /* One piece may give any number of rows. */
         fail(op, worker);
         return;
     }
@@ -139,7 +138,7 @@ typedef struct {
 
 static bool goes_on(Operator *source, Worker *worker)
 {
-    if (runs_are_cancelled)
+    if (client->is_cancelled)
         fail(source, worker);
     return source->wanted;
 }

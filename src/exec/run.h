@@ -20,9 +20,6 @@ typedef struct {
 RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool stop_on_failure,
                    RunWatch *watch);
 
-/* While it is set, every operator fails at its next batch. A signal handler may set it. */
-extern _Atomic bool runs_are_cancelled;
-
 /* Rows that outlive their run: a NODE_KEEP fills them, and a NODE_KEPT gives them again. */
 KeptRows *kept_rows_new(void);
 /* The memory that they hold, for RunPlan.kept_bytes. */

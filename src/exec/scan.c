@@ -2,6 +2,7 @@
  * the other fields are built last, for the rows that are left. */
 #include "exec/scan.h"
 
+#include "base/client.h"
 #include "data/cast.h"
 #include "data/nested.h"
 #include "expr/evaluate.h"
@@ -179,7 +180,7 @@ static bool read_whole_files(void *state, Worker *worker, size_t index)
     InputFiles files = {job->files.items + first, end - first};
     void *own = scan->loader->open(job->setup, &files, &arena, &(size_t){0});
     bool ok = true, claimed = true;
-    while (ok && claimed && scan->op.wanted && !runs_are_cancelled)
+    while (ok && claimed && scan->op.wanted && !client->is_cancelled)
         ok = scan->loader->claim(own, &worker->context, &claimed) &&
              (!claimed || read_piece(scan, own, worker));
     worker->context.origin = (Origin){0};

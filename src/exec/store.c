@@ -1,4 +1,5 @@
 /* STORE and DUMP. Threads encode and compress; the sequencer writes. */
+#include "base/client.h"
 #include "exec/packer.h"
 #include "exec/sequencer.h"
 #include "io/compression.h"
@@ -69,7 +70,7 @@ static bool write_out(void *sink, size_t part, Str bytes, Error *error)
     const RunWatch *watch = store->op.run->watch;
     if (store->op.outcome.reader_left ||
         (watch && watch->print ? watch->print(watch->watcher, bytes, error)
-                               : file_write(STDOUT_FILENO, "standard output", bytes, error)))
+                               : file_write(client->output, "standard output", bytes, error)))
         return true;
     if (errno != EPIPE)
         return false;

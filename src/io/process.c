@@ -3,6 +3,7 @@
  * PR_SET_PDEATHSIG, this reaches grandchildren and outlasts the thread that started the child. */
 #include "io/process.h"
 
+#include "base/client.h"
 #include "io/file.h"
 #include "io/status_line.h"
 
@@ -32,15 +33,13 @@ struct Process {
     int pipe_failure; /* an errno, which must not pass for the end of the input or output */
 };
 
-static int interruption = -1; /* an eventfd, which can be read while children are to be killed */
-
-void processes_interrupt(void) { eventfd_write(interruption, 1); }
+void processes_interrupt(void) { eventfd_write(client->interruption, 1); }
 
 void processes_resume(void)
 {
-    if (interruption < 0)
-        interruption = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    eventfd_read(interruption, &(eventfd_t){0});
+    if (client->interruption < 0)
+        client->interruption = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    eventfd_read(client->interruption, &(eventfd_t){0});
 }
 
 static void close_end(int *end)
@@ -74,11 +73,13 @@ static int spawn(Process *process, const ProcessOptions *options, const int *chi
     posix_spawnattr_t attributes;
     sigset_t ignored_here;
     sigemptyset(&ignored_here);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &ignored_here); /* An embedded job blocks them all. */
     sigaddset(&ignored_here, SIGPIPE);
     sigaddset(&ignored_here, SIGXFSZ);
-    posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF |
+                                              POSIX_SPAWN_SETSIGMASK);
     char **environment = environment_with(options->environment);
     int failure = posix_spawnp(&process->id, options->arguments[0], &actions, &attributes,
                                (char *const *)options->arguments, environment);
@@ -183,7 +184,8 @@ static void read_errors(Process *process)
         if (process->on_errors)
             process->on_errors(process->listener, got);
         if (process->shows_errors)
-            process->shows_errors = status_write(STDERR_FILENO, "standard error", got, &(Error){0});
+            process->shows_errors =
+                status_write(client->messages, "standard error", got, &(Error){0});
         if (errors->size > 2 * kept) {
             memmove(errors->data + kept, errors->data + errors->size - kept, kept);
             errors->size = 2 * kept;
@@ -216,7 +218,7 @@ void process_step(Process *process, Str *input, Buffer *output, size_t room, int
                              {room ? pipes[OUTPUT] : -1, POLLIN},
                              {pipes[ERRORS], POLLIN},
                              {bell, POLLIN},
-                             {interruption, POLLIN}};
+                             {client->interruption, POLLIN}};
     poll(ready, LENGTH(ready), -1);
     if (ready[INPUT].revents & POLLERR)
         close_end(&pipes[INPUT]);
@@ -259,7 +261,7 @@ static siginfo_t wait_for_end(Process *process)
     enum { PATIENCE_MILLIS = 20 };
     siginfo_t end = {0};
     while (process->id && !end.si_pid) {
-        struct pollfd ready[] = {{process->pipes[ERRORS], POLLIN}, {interruption, POLLIN}};
+        struct pollfd ready[] = {{process->pipes[ERRORS], POLLIN}, {client->interruption, POLLIN}};
         if (ready[0].fd >= 0)
             poll(ready, LENGTH(ready), PATIENCE_MILLIS);
         if (ready[1].revents)
@@ -282,6 +284,9 @@ bool process_finish(Process *process, Buffer *output, Error *error)
         return error_set(error, "%s was interrupted", process->name);
     if ((errno = process->pipe_failure))
         return error_system(error, "cannot exchange data with %s", process->name);
+    if (process->id && !end.si_pid)
+        return error_set(error, "cannot tell how %s ended, since this program ignores SIGCHLD",
+                         process->name);
     if (!end.si_status)
         return true;
     if (end.si_code == CLD_EXITED)

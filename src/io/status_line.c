@@ -1,5 +1,6 @@
 #include "io/status_line.h"
 
+#include "base/client.h"
 #include "io/file.h"
 
 #include <errno.h>
@@ -76,5 +77,5 @@ bool status_write(int file, const char *name, Str bytes, Error *error)
 
 void status_say(Str text)
 {
-    (void)!status_write(STDERR_FILENO, "standard error", text, &(Error){0});
+    (void)!status_write(client->messages, "standard error", text, &(Error){0});
 }

@@ -4,7 +4,6 @@
 #include "io/status_line.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static bool paths_overlap(const char *a, const char *b)
@@ -101,8 +100,8 @@ static size_t run_outputs(Batch *batch, const Nodes *outputs)
         if (is_new)
             batch_report_error(batch, error);
         if (error && format_writes_files(&outputs->items[i]->setup))
-            fprintf(stderr, "Nothing was stored in '%s'.\n",
-                    path_shown(outputs->items[i]->setup.target));
+            session_complain(str_of(arena_printf(&arena, "Nothing was stored in '%s'.\n",
+                                                 path_shown(outputs->items[i]->setup.target))));
         if (options->outputs_path && outputs->items[i]->setup.target)
             list_output(&batch->outputs, outputs->items[i], result.outcomes[i]);
         failed += error != NULL;

@@ -2,6 +2,7 @@
  *
  * What to keep is a guess: a node that is not kept is worked out again if it is needed. What to
  * free is not: kept rows stay for as long as any alias is made from them. */
+#include "base/client.h"
 #include "session/control.h"
 
 #include <search.h>
@@ -178,7 +179,7 @@ void keep_adopt(void *context, Node *keep, Outcome outcome)
         session->dump_failed |= outcome.error != NULL;
         return;
     }
-    if (outcome.error && runs_are_cancelled) { /* The shell goes on, and may want it after all. */
+    if (outcome.error && client->is_cancelled) { /* The shell goes on, and may want it after all. */
         kept_rows_free(keep->kept);
         return;
     }

@@ -1,4 +1,5 @@
 /* The two passes over a script, and the statements that are planned. */
+#include "base/client.h"
 #include "inspect/describe.h"
 #include "io/draft.h"
 #include "io/file.h"
@@ -12,11 +13,19 @@
 #include <limits.h>
 #include <unistd.h>
 
+void session_complain(Str text)
+{
+    if (client->is_embedded)
+        buffer_add_str(&client->errors, text);
+    else
+        status_say(text);
+}
+
 void session_report(const Error *error)
 {
     Buffer text = {0};
     error_report(error, "error", &text);
-    status_say(buffer_str(&text));
+    session_complain(buffer_str(&text));
     buffer_free(&text);
 }
 
@@ -28,7 +37,7 @@ bool session_fail(Session *session, ExitCode code)
 
 bool session_must_stop(const Session *session)
 {
-    return session->batch.reader_left || session->dump_failed ||
+    return session->batch.reader_left || session->dump_failed || client->is_cancelled ||
            (session->batch.failed_count && session->options.stop_on_failure);
 }
 
@@ -41,7 +50,7 @@ bool session_print(Session *session, Str text)
 {
     session->has_printed = true;
     if (!session_shows(session) ||
-        status_write(STDOUT_FILENO, "standard output", text, &session->error))
+        status_write(client->output, "standard output", text, &session->error))
         return true;
     return (session->batch.reader_left = errno == EPIPE) || session_fail(session, EXIT_IO);
 }
@@ -92,9 +101,14 @@ static bool describe(Session *session, const Statement *statement)
     return ok;
 }
 
-static bool dump(Session *session, const Statement *statement)
+/* To standard output, unless there is a `receiver`. */
+static bool dump(Session *session, const Statement *statement, const Receiver *receiver)
 {
     Node *node = plan_output(&session->planner, statement, &session->error);
+    if (node && receiver) {
+        node->format = receiver->format;
+        node->setup.data = receiver->data;
+    }
     if ((!node && !check_is_postponed(&session->error)) || !session_run_pending(session))
         return false;
     session->has_run_outputs = true;
@@ -177,7 +191,7 @@ static bool plan(Session *session, const Frame *frame, const Statement *statemen
         return add_inspected(session, statement);
     switch (statement->kind) {
     case STATEMENT_DESCRIBE: return describe(session, statement);
-    case STATEMENT_DUMP: return dump(session, statement);
+    case STATEMENT_DUMP: return dump(session, statement, NULL);
     case STATEMENT_STORE: return store(session, frame, statement);
     default:
         return session->options.read_entry && !frame->depth
@@ -308,6 +322,20 @@ static bool run_startup(Session *session)
                 : session_fail(session, EXIT_IO));
 }
 
+/* No rows are given after a failure, which their reader might otherwise overlook. */
+static bool give_relation(Session *session)
+{
+    const Receiver *receiver = session->options.receiver;
+    if (!receiver || session->batch.failed_count || session_must_stop(session) ||
+        (session->only_checks && (session->only_parses || session->skipped_script)))
+        return true;
+    Str name = str_of(receiver->alias);
+    Span span = span_of(source_new(&session->arena, "relation", name), 0, name.size);
+    AstRelation alias = {RELATION_ALIAS, span, .name = receiver->alias};
+    return dump(session, &(Statement){.kind = STATEMENT_DUMP, .span = span, .relation = &alias},
+                receiver);
+}
+
 static bool run_all(Session *session, const Source *script)
 {
     char directory[PATH_MAX];
@@ -324,7 +352,7 @@ static bool run_all(Session *session, const Source *script)
         return true;
     }
     return session_run_script(session, script, &(Frame){0}) &&
-           (session_must_stop(session) || session_run_pending(session)) &&
+           (session_must_stop(session) || session_run_pending(session)) && give_relation(session) &&
            (session->options.goal != GOAL_EXPAND || !session->names.macros.count ||
             expanded_write(session, script->name, "expanded", buffer_str(&session->expanded)));
 }
@@ -344,6 +372,7 @@ static bool note_missing_output(Session *session)
                                 "Add a STORE or a DUMP."};
     const Alias *last = planner_find_alias(&session->planner, "@");
     return !last || session->has_run_outputs || session->has_printed || session->only_parses ||
+           session->options.receiver ||
            planner_note(&session->planner, &cause, last->node->span, &session->error);
 }
 
@@ -377,7 +406,7 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
                             keep_adopt,
                             session.planner.families,
                             handover->report,
-                            only_checks ? NULL : display_new()};
+                            only_checks || client->is_embedded ? NULL : display_new()};
     ExitCode code = EXIT_OK;
     if (!run_all(&session, script) || !note_missing_output(&session)) {
         report_problem(&session, "");

@@ -1,5 +1,5 @@
-/* Runs the statements of a script in order. Results go to standard output, and errors and notes to
- * standard error.
+/* Runs the statements of a script in order. Results, errors and notes go where the thread's client
+ * says: for the command, to standard output and standard error.
  *
  * The whole script is first planned without running anything, so that a mistake further down is
  * found before the first side effect. */
@@ -7,7 +7,9 @@
 
 #include "base/error.h"
 #include "data/settings.h"
-#include "io/listing.h"
+#include "formats/format.h"
+
+enum { MOST_THREADS = 1024 };
 
 /* Pig's. */
 typedef enum {
@@ -27,6 +29,13 @@ typedef enum {
     GOAL_INSPECT, /* run nothing, but print what DESCRIBE and its like do */
 } Goal;
 
+/* Takes the rows of one relation after the script has run, as a DUMP with another storer. */
+typedef struct {
+    const char *alias;
+    const Format *format;
+    void *data; /* for the storer's setup */
+} Receiver;
+
 typedef struct {
     Goal goal;
     Settings settings;
@@ -42,6 +51,7 @@ typedef struct {
     bool keeps_dollars;       /* no parameters are substituted in the script itself */
     unsigned rules_off;       /* see rules_named() */
     bool stop_on_failure;
+    const Receiver *receiver;     /* may be NULL */
     void (*before_storing)(void); /* called before each run of STOREs; may be NULL */
     /* For a shell: gives the next whole statements, in `arena`, or false at the end of the input.
      * `words` are the names that the user may want completed. */
@@ -52,5 +62,6 @@ typedef struct {
 ExitCode session_run(const SessionOptions *options, const Source *script);
 /* Refuses a wrong value for a key that means something here. Any other key may have any value. */
 MUST_USE bool session_check_property(const char *key, const char *value, Error *error);
-/* Writes the error to standard error. */
+/* These write an error, or a further line about one, to standard error. */
 void session_report(const Error *error);
+void session_complain(Str text);
