@@ -67,6 +67,15 @@ def trotter(tmp_path):
     return Trotter(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def module_folder(tmp_path_factory):
+    """Has the Python module of build/, as pip lays it out."""
+    folder = tmp_path_factory.mktemp("module")
+    command = ["cmake", "--install", ROOT / "build", "--component", "python", "--prefix", folder]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return folder
+
+
 @pytest.fixture
 def seconds_by_folder(trotter):
     """Lays out the visits that the inline examples read. Gives each folder's seconds, by name."""

@@ -1,7 +1,7 @@
 #include "data/settings.h"
 
+#include "base/client.h"
 #include "base/pool.h"
-#include "io/remote/properties.h"
 
 #include <time.h>
 
@@ -44,7 +44,7 @@ static const char *get_property(const void *settings, const char *key)
 
 void settings_serve_remote(const Settings *settings, bool is_offline)
 {
-    remote_settings = (RemoteSettings){settings ? get_property : NULL, settings, is_offline};
+    client->remote = (RemoteSettings){settings ? get_property : NULL, settings, is_offline};
 }
 
 Zone settings_zone(const Settings *settings)

@@ -1,14 +1,14 @@
 /* Hands each operation on a path to its file system. */
 #include "io/file_system.h"
 
-#include "io/remote/properties.h"
+#include "base/client.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 static bool get_no_status(Arena *arena, FileStatus *status, Error *error)
 {
-    if (remote_settings.is_offline)
+    if (client->remote.is_offline)
         return true;
     const char *path = status->file.path;
     error_set(error, "cannot reach '%s': %.*s:// is not supported", path, (int)strcspn(path, ":"),
@@ -27,7 +27,7 @@ const FileSystem *file_system_of(const char *path)
     static const FileSystem no_files = {get_no_status};
     if (path_is_local(path))
         return &local_files;
-    for (size_t i = 0; i < LENGTH(schemes) && !remote_settings.is_offline; i++)
+    for (size_t i = 0; i < LENGTH(schemes) && !client->remote.is_offline; i++)
         if (str_starts_with(str_of(path), schemes[i].start))
             return schemes[i].system;
     return &no_files;

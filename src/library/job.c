@@ -129,9 +129,11 @@ static void *run_job(void *state)
     TrotterJob *job = state;
     Arena *arena = &job->arena;
     Error error;
+    settings_serve_remote(&job->options.settings, false);
+    const char *path = job->text ? job->path : path_given(arena, job->path);
     Str text = str_of(job->text ? job->text : "");
-    if (job->text || file_read_text(arena, job->path, &text, &error))
-        end_job(job, session_run(&job->options, source_new(arena, job->path, text)), NULL);
+    if (job->text || file_read_text(arena, path, &text, &error))
+        end_job(job, session_run(&job->options, source_new(arena, path, text)), NULL);
     else
         end_job(job, EXIT_IO, &error);
     return NULL;

@@ -1,8 +1,8 @@
 #include "session/forecast.h"
 
+#include "base/client.h"
 #include "io/file.h"
 #include "io/listing.h"
-#include "io/remote/properties.h"
 
 static const char glob_characters[] = "*?[{";
 
@@ -62,7 +62,7 @@ Presence forecast_presence(const Forecast *forecast, const char *path, bool is_p
 
 bool forecast_may_write(const Forecast *forecast, const char *pattern, bool text_counts)
 {
-    if (remote_settings.is_offline && !path_is_local(pattern))
+    if (client->remote.is_offline && !path_is_local(pattern))
         return true;
     const char *real = forecast->changes.count ? path_canonical(forecast->arena, pattern) : pattern;
     for (size_t i = 0; i < forecast->changes.count; i++) {

@@ -1,12 +1,11 @@
 #include "io/remote/properties.h"
 
+#include "base/client.h"
 #include "io/file.h"
 #include "io/remote/xml.h"
 
 #include <glib.h>
 #include <pthread.h>
-
-RemoteSettings remote_settings;
 
 static struct {
     pthread_once_t once;
@@ -84,7 +83,7 @@ const char *remote_property(const char *key)
 {
     pthread_once(&hadoop.once, read_hadoop_files);
     const char *value =
-        remote_settings.get ? remote_settings.get(remote_settings.settings, key) : NULL;
+        client->remote.get ? client->remote.get(client->remote.settings, key) : NULL;
     value = value ? value : g_hash_table_lookup(hadoop.values, key);
     return value && *value ? value : NULL;
 }

@@ -4,15 +4,6 @@
 
 #include "base/error.h"
 
-typedef struct {
-    const char *(*get)(const void *settings, const char *key); /* NULL if it is not set */
-    const void *settings;
-    bool is_offline; /* no store is asked anything, and all of them seem empty */
-} RemoteSettings;
-
-/* Set by the session, and changed only between statements. */
-extern RemoteSettings remote_settings;
-
 /* NULL if it is not set, or empty. */
 const char *remote_property(const char *key);
 /* Fails if one of Hadoop's files is there, but cannot be used. */
