@@ -42,6 +42,25 @@ def gzipped_parts(data: Path, out: Path) -> None:
             (out / f"part-{number:05}.gz").write_bytes(gzip.compress(part, 6))
 
 
+def commas(data: Path, out: Path) -> None:
+    with (data / "sales.tsv").open("rb") as rows, out.open("wb") as file:
+        file.writelines(row.replace(b"\t", b",") for row in rows)
+
+
+def small_files(data: Path, out: Path) -> None:
+    out.mkdir(exist_ok=True)
+    with (data / "sales.tsv").open("rb") as rows:
+        for number, part in enumerate(iter(lambda: b"".join(islice(rows, 1000)), b"")):
+            (out / f"part-{number:05}").write_bytes(part)
+
+
+def cyrillic(data: Path, out: Path) -> None:
+    """With a Cyrillic letter for each small Latin one."""
+    letters = bytes.maketrans(bytes(range(0x61, 0x7B)), bytes(range(0xE0, 0xFA)))
+    with (data / "searches.tsv").open("rb") as rows, out.open("wb") as file:
+        file.writelines(row.translate(letters).decode("cp1251").encode() for row in rows)
+
+
 def parquet(data: Path, out: Path, duckdb: str | None) -> None:
     """As DuckDB writes it unless told otherwise."""
     if not duckdb:
@@ -56,6 +75,9 @@ MAKERS: dict[str, Callable[[Path, Path], None]] = {
     "sales.json": json_lines,
     "sales.tsv.gz": gzipped,
     "sales_gzip": gzipped_parts,
+    "sales_commas.txt": commas,
+    "sales_small": small_files,
+    "searches_cyrillic.tsv": cyrillic,
 }
 
 

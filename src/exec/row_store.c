@@ -102,7 +102,7 @@ static Share *start_adding(const RowStore *store, const Worker *worker)
     Share *share = &store->shares[worker->context.thread];
     size_t partition_count = store->options.partition_count;
     if (!share->cursors) {
-        share->records.budget = &store->run->budget;
+        share->records.budget = share->headers.budget = &store->run->budget;
         share->cursors = NEW_ZEROS(&share->headers, Cursor, partition_count);
         share->chains = NEW_ZEROS(&share->headers, Chain, partition_count);
     }
@@ -388,7 +388,7 @@ size_t row_store_detach(Operator *op, RowStore *store, size_t most_bytes)
     if (held_bytes(store) > most_bytes)
         run_tasks(op, store->share_count, spill_rest, store);
     for (size_t i = 0; i < store->share_count; i++)
-        store->shares[i].records.budget = NULL;
+        store->shares[i].records.budget = store->shares[i].headers.budget = NULL;
     store->run = NULL;
     return held_bytes(store);
 }

@@ -357,11 +357,12 @@ RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool sto
     Stages stages = stages_of(plan);
     overflow_set_ceiling(ceiling_for(settings), file_create_temporary);
     size_t id_count = plan->graph.nodes.count;
+/* An eighth of the memory is left for batches on their way, which are not counted. */
     Run run = {plan,
                settings,
                pool,
                arena,
-               {.limit_bytes = settings->memory_bytes, .used_bytes = plan->kept_bytes},
+               {.limit_bytes = settings->memory_bytes - settings->memory_bytes / 8, .used_bytes = plan->kept_bytes},
                SPILL_FILE_START,
                NEW_ZEROS(arena, Worker, pool_size(pool)),
                NEW_ZEROS(arena, Operator *, id_count),
