@@ -182,6 +182,23 @@ class Generator:
         items = [self.bag_item(self.pick(inputs), block) for _ in range(self.pick([1, 1, 3]))]
         return self.generate(grouped.name, [("FLATTEN(group)", types), *items], " ".join(block))
 
+    def cube(self):
+        source = self.pick(self.relations)
+        kinds = self.random.choices(["int", "chararray"], k=2)
+        items = [(self.value(source, kind), kind) for kind in [*kinds, "int", "chararray"]]
+        relation = self.generate(source.name, items)
+        first, second, number, word = (name for name, _ in relation.fields)
+        way = self.pick(["CUBE", "ROLLUP"])
+        cubed = self.add(f"CUBE {relation.name} BY {way}({first}, {second})", [])
+        items = [(f"SUM(cube.{number})", "long"), (f"MAX(cube.{word})", "chararray")]
+        items += [
+            ("COUNT_STAR(cube)", "long"),
+            ("COUNT(cube)", "long"),
+            ("COUNT_STAR(some)", "long"),
+        ]
+        items = [("FLATTEN(group)", kinds), *self.random.sample(items, 2)]
+        return self.generate(cubed.name, items, f"some = FILTER cube BY {number} > 0;")
+
     def union(self):
         sides = [
             self.generate(r.name, [(self.value(r, kind), kind) for kind in ("int", "chararray")])
@@ -227,7 +244,15 @@ class Generator:
     def script(self):
         self.relations = [self.load(), self.load()]
         steps = [self.filter, self.filter, self.project, self.join, self.group, self.group]
-        steps += [self.union, self.cross, self.distinct, self.order, self.scalar, self.twice]
+        steps += [
+            self.union,
+            self.cross,
+            self.distinct,
+            self.order,
+            self.scalar,
+            self.twice,
+            self.cube,
+        ]
         for _ in range(self.random.randint(2, 6)):
             self.relations = [*self.relations[-2:], self.pick(steps)()]
         stored = self.relations[-self.pick([1, 1, 2, 3]) :]

@@ -71,3 +71,10 @@ def test_what_is_volatile_is_not_shared(trotter):
 def test_a_map_is_held_with_the_keys_that_are_looked_up(run):
     script = "out = FOREACH (ORDER a BY x) GENERATE m#'q', m#'absent', m#'p', (m IS NULL ? 1 : 0);"
     assert run("Prune", script)[0] == ["((4,5),,,0)", "(,,,1)", "(2,,1,0)"]
+
+
+def test_a_cube_repeats_the_states_of_its_finest_groups(run):
+    script = "out = FOREACH (CUBE a BY CUBE(k, x)) GENERATE FLATTEN(group), COUNT_STAR(cube);"
+    rows, plan = run("TotalFirst", script)
+    assert {"(,,3)", "(a,,2)", "(,2,1)", "(a,3,1)"} < set(rows) and len(rows) == 9
+    assert "TotalFirst" in plan

@@ -246,3 +246,12 @@ def test_xpath_reads_nothing_but_its_text(trotter):
         [None, None],
         [None, None],
     ]
+
+
+def test_case_is_mapped_alike_when_a_character_is_met_again(trotter):
+    letters = "aZßéÿµΣςǅİıſжЁẞⱥＡ中😀"
+    chance = random.Random(4)
+    words = ["".join(chance.choices(letters, k=chance.randrange(1, 12))) for _ in range(3000)]
+    trotter.write("words", "".join(word + "\n" for word in words))
+    script = "w = LOAD 'words' AS (w:chararray); DUMP (FOREACH w GENERATE UPPER(w), LOWER(w));"
+    assert trotter.lines(script) == [f"({word.upper()},{word.lower()})" for word in words]

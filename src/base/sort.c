@@ -24,7 +24,7 @@ static void insertion_sort(const SortItem *from, SortItem *to, size_t count)
  * arrays swap roles at each level; `result` is either of them. */
 static void sort_words(SortItem *items, SortItem *spare, SortItem *result, size_t count)
 {
-    enum { MOST_BITS = 11 };
+    enum { MOST_BITS = 12 };
     uint64_t differing = 0;
     if (count > INSERTION_MOST)
         for (size_t i = 1; i < count; i++)
@@ -59,7 +59,29 @@ static void sort_words(SortItem *items, SortItem *spare, SortItem *result, size_
     insertion_sort(spare + unsorted, result + unsorted, count - unsorted);
 }
 
-static bool key_goes_on(uint64_t word) { return (word & 0xff) > WORD_BYTES; }
+SortPlan sort_plan(SortSpread spread)
+{
+    enum { SIZE_PLACE = 15, ZERO = 0x80 };
+    uint8_t picks[16], sizes[16];
+    memset(picks, ZERO, sizeof picks);
+    memcpy(sizes, &spread.set, sizeof sizes);
+    unsigned varying = simd_mask(simd_equal(_mm_and_si128(spread.set, spread.clear), 0)) ^ 0xffff;
+    bool is_whole = !(varying >> SIZE_PLACE) && sizes[SIZE_PLACE] != SORT_GOES_ON &&
+                    __builtin_popcount(varying) <= 8;
+    varying |= 1U << SIZE_PLACE;
+    for (size_t byte = 8; byte-- > !is_whole && lowest_bit(varying) < SIZE_PLACE;
+         varying &= varying - 1)
+        picks[byte] = (uint8_t)lowest_bit(varying);
+    if (!is_whole)
+        picks[0] = SIZE_PLACE;
+    return (SortPlan){simd_load(picks), is_whole ? SIZE_MAX : lowest_bit(varying)};
+}
+
+/* `depth` is where the words end. */
+static bool key_goes_on(uint64_t word, size_t depth)
+{
+    return (word & 0xff) == SORT_GOES_ON && depth != SIZE_MAX;
+}
 
 static void load_words(SortItem *items, size_t count, SortKeyOf *key_of, size_t depth)
 {
@@ -77,11 +99,10 @@ static void break_ties(SortItem *items, SortItem *spare, size_t count, SortKeyOf
 {
     while (key_of && count) {
         size_t largest = 0, largest_size = 0;
-        depth += WORD_BYTES;
         for (size_t start = 0, end; start < count; start = end) {
             for (end = start + 1; end < count && items[end].word == items[start].word;)
                 end++;
-            if (end - start == 1 || !key_goes_on(items[start].word)) {
+            if (end - start == 1 || !key_goes_on(items[start].word, depth)) {
                 for (size_t i = start; i < end; i++)
                     items[i].word = i > start;
                 continue;
@@ -94,9 +115,10 @@ static void break_ties(SortItem *items, SortItem *spare, size_t count, SortKeyOf
                 largest = start;
                 largest_size = end - start;
             } else {
-                break_ties(items + start, spare + start, end - start, key_of, depth);
+                break_ties(items + start, spare + start, end - start, key_of, depth + WORD_BYTES);
             }
         }
+        depth += WORD_BYTES;
         items += largest;
         spare += largest;
         count = largest_size;
@@ -106,7 +128,7 @@ static void break_ties(SortItem *items, SortItem *spare, size_t count, SortKeyOf
 void sort_items(SortItem *items, SortItem *spare, size_t count, SortKeyOf *key_of)
 {
     sort_words(items, spare, items, count);
-    break_ties(items, spare, count, key_of, 0);
+    break_ties(items, spare, count, key_of, WORD_BYTES);
 }
 
 /* ---- Scattering ---- */
@@ -176,7 +198,7 @@ void scatter_items(Pool *pool, const SortItem *from, SortItem *to, size_t count,
 
 typedef struct {
     SortItem *items, *spare;
-    size_t count, depth;
+    size_t count, depth; /* where the words end */
     SortKeyOf *key_of;
     uint64_t splitters[SPLITTERS + 1];
     size_t starts[SCATTER_BUCKETS + 1];
@@ -192,7 +214,7 @@ static void choose_splitters(SampleSort *sort)
     sort_words(samples, samples + SAMPLES, samples, SAMPLES);
     for (size_t i = 0; i < SPLITTERS; i++)
         sort->splitters[i] = samples[(i + 1) * SAMPLES_PER_SPLITTER].word;
-    sort->splitters[SPLITTERS] = UINT64_MAX; /* No word is this large. */
+    sort->splitters[SPLITTERS] = UINT64_MAX;
 }
 
 static void classify_by_splitters(const void *rule, const SortItem *items, size_t count,
@@ -210,7 +232,7 @@ static void classify_by_splitters(const void *rule, const SortItem *items, size_
 static bool is_heavy(const SampleSort *sort, size_t bucket)
 {
     return bucket % 2 && sort->starts[bucket + 1] - sort->starts[bucket] > sort->heavy_size &&
-           sort->key_of && key_goes_on(sort->splitters[bucket / 2]);
+           sort->key_of && key_goes_on(sort->splitters[bucket / 2], sort->depth);
 }
 
 static void sort_bucket(void *job, size_t bucket, size_t thread)
@@ -227,18 +249,18 @@ static void load_slice(void *job, size_t slice, size_t thread)
     SampleSort *sort = job;
     size_t start = slice * PARALLEL_LEAST;
     load_words(sort->items + start, MIN(PARALLEL_LEAST, sort->count - start), sort->key_of,
-               sort->depth);
+               sort->depth - WORD_BYTES);
 }
 
 static void sample_sort(Pool *pool, SortItem *items, SortItem *spare, size_t count,
-                        SortKeyOf *key_of, size_t depth)
+                        SortKeyOf *key_of, size_t depth, bool has_words)
 {
     enum { DEEPEST = 32 * WORD_BYTES };
     SampleSort sort = {
         .items = items, .spare = spare, .count = count, .depth = depth, .key_of = key_of};
     sort.heavy_size =
         depth < DEEPEST ? MAX(PARALLEL_LEAST, count / (4 * pool_size(pool))) : SIZE_MAX;
-    if (depth)
+    if (!has_words)
         pool_run(pool, divide_up(count, PARALLEL_LEAST), load_slice, &sort);
     choose_splitters(&sort);
     scatter_items(pool, items, spare, count, classify_by_splitters, sort.splitters, sort.starts);
@@ -247,15 +269,17 @@ static void sample_sort(Pool *pool, SortItem *items, SortItem *spare, size_t cou
         size_t start = sort.starts[bucket];
         if (is_heavy(&sort, bucket))
             sample_sort(pool, items + start, spare + start, sort.starts[bucket + 1] - start, key_of,
-                        depth + WORD_BYTES);
+                        depth + WORD_BYTES, false);
     }
 }
 
-void sort_items_in_parallel(Pool *pool, SortItem *items, SortItem *spare, size_t count,
-                            SortKeyOf *key_of)
+void sort_items_by_plan(Pool *pool, SortItem *items, SortItem *spare, size_t count,
+                        SortKeyOf *key_of, const SortPlan *plan)
 {
-    if (count < PARALLEL_LEAST)
-        sort_items(items, spare, count, key_of);
-    else
-        sample_sort(pool, items, spare, count, key_of, 0);
+    if (pool && count >= PARALLEL_LEAST) {
+        sample_sort(pool, items, spare, count, key_of, plan->depth, true);
+    } else {
+        sort_words(items, spare, items, count);
+        break_ties(items, spare, count, key_of, plan->depth);
+    }
 }

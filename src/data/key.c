@@ -29,6 +29,23 @@ static const uint64_t sign_bit = (uint64_t)1 << 63;
 
 Str key_sort_bytes(const void *key) { return key_bytes(key); }
 
+SortSpread keys_spread(const Key *keys, size_t count)
+{
+    SortSpread spread = {0};
+    for (size_t i = 0; i < count; i++)
+        spread = sort_spread_join(spread, sort_spread_of(sort_head(key_bytes(&keys[i]))));
+    return spread;
+}
+
+SortItem *keys_as_items(Arena *arena, const Key *keys, size_t count, SortPlan *plan)
+{
+    SortItem *items = NEW_ARRAY(arena, SortItem, 2 * count);
+    SortPlan chosen = *plan = sort_plan(keys_spread(keys, count));
+    for (size_t i = 0; i < count; i++)
+        items[i] = (SortItem){sort_word_by_plan(&chosen, sort_head(key_bytes(&keys[i]))), &keys[i]};
+    return items;
+}
+
 /* The bytes after the first; 0 for a kind of no fixed width. */
 static size_t fixed_width(Kind kind)
 {

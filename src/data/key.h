@@ -78,6 +78,17 @@ static inline int key_compare(const Key *a, const Key *b)
 /* Of a key whose first part is null. */
 static inline uint8_t key_null_tag(Key key) { return (uint8_t)key_bytes(&key).data[1]; }
 
+static ALWAYS_INLINE SortHead sort_head(Str key)
+{
+    __m128i bytes =
+        _mm_and_si128(simd_load(key.data), simd_load(key_masks[MIN(key.size, KEY_INLINE_BYTES)]));
+    return _mm_or_si128(bytes, _mm_slli_si128(_mm_cvtsi32_si128((int)MIN(key.size, SORT_GOES_ON)),
+                                              KEY_INLINE_BYTES));
+}
+
+SortSpread keys_spread(const Key *keys, size_t count);
+/* Items that point to the keys, with words by `*plan`, which this makes; and as many spare ones. */
+SortItem *keys_as_items(Arena *arena, const Key *keys, size_t count, SortPlan *plan);
 /* A SortKeyOf for references to keys. */
 Str key_sort_bytes(const void *key);
 

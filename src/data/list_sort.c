@@ -12,12 +12,11 @@ Key *keys_of_tuples(Arena *arena, Vector *tuples)
 static const SortItem *sorted_items(Arena *arena, const Vector *lists, const Key *keys)
 {
     size_t total = lists->children[0]->count;
-    SortItem *items = NEW_ARRAY(arena, SortItem, 2 * total);
-    for (size_t i = 0; i < total; i++)
-        items[i] = (SortItem){sort_word(key_bytes(&keys[i]), 0), &keys[i]};
+    SortPlan plan;
+    SortItem *items = keys_as_items(arena, keys, total, &plan);
     for (size_t i = 0; i < lists->count; i++)
-        sort_items(items + lists->ranges[i].start, items + total, lists->ranges[i].size,
-                   key_sort_bytes);
+        sort_items_by_plan(NULL, items + lists->ranges[i].start, items + total,
+                           lists->ranges[i].size, key_sort_bytes, &plan);
     return items;
 }
 

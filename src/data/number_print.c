@@ -64,7 +64,7 @@ static ShortestDecimal two_digits(ShortestDecimal decimal, double value)
     return (ShortestDecimal){(uint64_t)llroundl(scaled), decimal.exponent - 1};
 }
 
-char *print_any_double(char *to, double value)
+char *print_double(char *to, double value)
 {
     to = print_sign(to, value);
     if (!isfinite(value) || value == 0)

@@ -12,7 +12,7 @@ enum { EIGHT_DIGITS = 100000000 };
 /* The eight digits of a value below 10^8, one to a byte, by halving all lanes at once. */
 static ALWAYS_INLINE uint64_t spread_digits(uint32_t value)
 {
-    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t top = (uint64_t)value * 109951163 >> 40, fours = top | (value - top * 10000) << 32;
     uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
     uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
     uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
@@ -37,28 +37,8 @@ static ALWAYS_INLINE char *print_long(char *to, int64_t value)
     return print_unsigned(to + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-char *print_any_double(char *to, double value);
-
-/* Most doubles in data have few decimals. No two numbers of 15 digits are the same double, so if
- * eight decimals give the value back, they are its shortest digits, with zeros after them. */
-static ALWAYS_INLINE char *print_double(char *to, double value)
-{
-    double magnitude = __builtin_fabs(value);
-    if (!(magnitude < 1e7))
-        return print_any_double(to, value);
-    int64_t scaled = (int64_t)(magnitude * EIGHT_DIGITS + 0.5), whole = (int64_t)magnitude;
-    if (((double)scaled / EIGHT_DIGITS != magnitude) |
-        ((uint64_t)scaled - 1 < EIGHT_DIGITS / 1000 - 1))
-        return print_any_double(to, value);
-    uint64_t fraction = spread_digits((uint32_t)(scaled - whole * EIGHT_DIGITS));
-    *to = '-';
-    to = print_unsigned(to + (load64(&value) >> 63), (uint64_t)whole);
-    *to = '.';
-    store64(to + 1, fraction | ASCII_ZEROS);
-    return to + 1 + (bit_width(fraction | 1) + 7) / 8;
-}
-
 /* With zeros in front, to at least `width` digits. */
 char *print_padded(char *to, uint64_t value, size_t width);
 
+char *print_double(char *to, double value);
 char *print_float(char *to, float value);

@@ -5,6 +5,7 @@
 #include "data/map_text.h"
 #include "data/nested.h"
 #include "data/number_print.h"
+#include "data/number_texts.h"
 #include "data/value.h"
 
 typedef char *PrintRow(char *to, const Vector *vector, size_t row);
@@ -37,12 +38,17 @@ static char *datetime_row(char *to, const Vector *v, size_t row)
 static ALWAYS_INLINE void print_rows(Arena *arena, const Vector *vector, Str *texts,
                                      PrintRow *print, size_t longest)
 {
-    char *to = arena_allocate(arena, vector->count * longest +
-                                         MAX(NUMBER_TEXT_BYTES + 0, DATETIME_TEXT_BYTES + 0));
     const Vector column = *vector;
-    for (size_t i = 0; i < column.count; i++) {
-        char *end = column.valid[i] ? print(to, &column, i) : to;
-        texts[i] = str_between(to, end);
+    bool is_usual =
+        column.kind == KIND_INT || column.kind == KIND_LONG || column.kind == KIND_DOUBLE;
+    uint32_t *rows = is_usual ? NEW_ARRAY(arena, uint32_t, column.count) : NULL;
+    size_t count = rows ? print_short_numbers(arena, vector, texts, rows) : column.count;
+    char *to = arena_allocate(arena, count * longest +
+                                         MAX(NUMBER_TEXT_BYTES + 0, DATETIME_TEXT_BYTES + 0));
+    for (size_t i = 0; i < count; i++) {
+        size_t row = rows ? rows[i] : i;
+        char *end = column.valid[row] ? print(to, &column, row) : to;
+        texts[row] = str_between(to, end);
         to = end;
     }
 }

@@ -194,18 +194,18 @@ static bool emit_sorted(void *state, Worker *worker, size_t piece)
 static void produce_sorted(Combiner *combiner, Arena *arena)
 {
     size_t count = combiner->group_count;
-    SortItem *items = NEW_ARRAY(arena, SortItem, 2 * count), *next = items;
-    for (size_t i = 0; i < combiner->partition_count; i++) {
-        const KeyTable *table = &combiner->partitions[i].table;
-        for (size_t j = 0; j < table->count; j++)
-            *next++ = (SortItem){sort_word(key_bytes(key_table_key(table, j)), 0),
-                                 key_table_key(table, j)};
-    }
-    sort_items_in_parallel(combiner->op.run->pool, items, items + count, count, key_sort_bytes);
+    Key **entries = NEW_ARRAY(arena, Key *, count), **next = entries;
+    for (size_t i = 0; i < combiner->partition_count; i++)
+        for (size_t j = 0; j < combiner->partitions[i].table.count; j++)
+            *next++ = key_table_key(&combiner->partitions[i].table, j);
+    const Key *keys = entries_apart(arena, entries, count).keys;
+    SortPlan plan;
+    SortItem *items = keys_as_items(arena, keys, count, &plan);
+    sort_items_by_plan(combiner->op.run->pool, items, items + count, count, key_sort_bytes, &plan);
     SortedGroups job = {combiner, NEW_ARRAY(arena, Key *, count), count,
                         rows_for_piece(&combiner->op, count)};
     for (size_t i = 0; i < count; i++)
-        job.entries[i] = (Key *)items[i].ref;
+        job.entries[i] = entries[(const Key *)items[i].ref - keys];
     run_pieces(&combiner->op, (Pieces){divide_up(count, job.piece_rows), emit_sorted, &job});
 }
 

@@ -99,8 +99,10 @@ void dense_groups_find(DenseGroups *groups, const Vector *keys, uint8_t null_tag
     bool is_large = key_range_width(groups->range) * bytes > CACHED_BYTES;
     for (size_t i = 0, count = keys->count; i < count; i++) {
         seen[places[i]] = 1;
-        if (is_large)
+        if (is_large) {
             __builtin_prefetch(states + places[i] * bytes, 1, 2);
+            __builtin_prefetch(states + places[i] * bytes + bytes - 1, 1, 2);
+        }
     }
 }
 

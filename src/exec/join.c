@@ -164,10 +164,33 @@ static void emit_pairs(Joiner *joiner, Worker *worker, Pairs *pairs)
     pairs->count = pairs->record_count = pairs->bytes = 0;
 }
 
+/* Nothing of the table is copied. */
+static void pair_row_by_row(Joiner *joiner, Worker *worker, const Vector *rows)
+{
+    Arena *arena = &worker->arena;
+    ArenaMark mark = arena_mark(arena);
+    size_t most = joiner->op.run->settings->batch_rows;
+    for (size_t row = 0; row < rows->count; row++) {
+        for (size_t done = 0; done < joiner->item_count && joiner->op.wanted; done += most) {
+            size_t count = MIN(most, joiner->item_count - done);
+            Vector *sides[2];
+            sides[joiner->streamed] =
+                vector_repeat(arena, vector_slice(arena, rows, row, 1), count);
+            sides[joiner->held] = vector_slice(arena, joiner->decoded, done, count);
+            operator_emit(&joiner->op, worker, vector_tuple(arena, sides, 2, count));
+            arena_rewind(arena, mark);
+        }
+    }
+}
+
 /* CROSS, which has no keys to compare. */
 static void pair_with_all(Joiner *joiner, Worker *worker, Pairs *pairs)
 {
     size_t most = joiner->op.run->settings->batch_rows, item_count = joiner->item_count;
+    if (item_count > most / 8) {
+        pair_row_by_row(joiner, worker, pairs->streamed);
+        return;
+    }
     for (uint32_t row = 0; row < pairs->streamed->count && joiner->op.wanted; row++) {
         for (size_t done = 0, taken; done < item_count; done += taken) {
             taken = MIN(item_count - done, most - pairs->count);

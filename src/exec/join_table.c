@@ -54,7 +54,7 @@ bool join_table_build(Operator *op, const Blocks *blocks, JoinTable *table)
 {
     Run *run = op->run;
     RecordIndex *index = &table->index;
-    if (!record_index_build(op, blocks, true, index))
+    if (!record_index_build(op, blocks, NULL, index))
         return false;
     Building job = {table, .buckets_per_task = index->count < PARALLEL_LEAST ? SCATTER_BUCKETS : 1};
     SortItem *scattered = index->spare;

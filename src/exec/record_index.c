@@ -6,7 +6,7 @@ typedef struct {
     Run *run;
     const Blocks *blocks;
     const size_t *starts;
-    bool hashed;
+    const SortPlan *plan;
     RecordIndex *index;
 } Indexing;
 
@@ -23,17 +23,20 @@ static bool index_blocks(void *state, Worker *worker, size_t task)
                         &job->index->arenas[worker->context.thread], records))
             return false;
         const uint64_t *hashes =
-            job->hashed ? keys_hash(arena, keys_of_records(arena, records, count), count) : NULL;
+            job->plan ? NULL : keys_hash(arena, keys_of_records(arena, records, count), count);
         SortItem *items = job->index->items + job->starts[i];
         for (size_t j = 0; j < count; j++)
             items[j] =
-                (SortItem){hashes ? hashes[j] : sort_word(record_key(records[j]), 0), records[j]};
+                (SortItem){hashes ? hashes[j]
+                                  : sort_word_by_plan(job->plan, sort_head(record_key(records[j]))),
+                           records[j]};
         arena_rewind(arena, mark);
     }
     return true;
 }
 
-bool record_index_build(Operator *op, const Blocks *blocks, bool hashed, RecordIndex *index)
+bool record_index_build(Operator *op, const Blocks *blocks, const SortPlan *plan,
+                        RecordIndex *index)
 {
     Run *run = op->run;
     *index = (RecordIndex){.count = blocks->row_count, .arena = {.budget = &run->budget}};
@@ -46,7 +49,7 @@ bool record_index_build(Operator *op, const Blocks *blocks, bool hashed, RecordI
     for (size_t i = 0, start = 0; i < blocks->count; start += blocks->items[i++]->row_count)
         starts[i] = start;
     return run_tasks(op, divide_up(blocks->count, BLOCKS_PER_TASK), index_blocks,
-                     &(Indexing){run, blocks, starts, hashed, index});
+                     &(Indexing){run, blocks, starts, plan, index});
 }
 
 void record_index_drop_spare(Run *run, RecordIndex *index)

@@ -11,8 +11,10 @@ typedef struct {
     Arena arena;
 } RecordIndex;
 
-/* Words are hashes, or else sort words. Returns whether `op` is still wanted; free it either way.
+/* Words are by `plan`, or without one, hashes. Returns whether `op` is still wanted; free it either
+ * way.
  */
-bool record_index_build(Operator *op, const Blocks *blocks, bool hashed, RecordIndex *index);
+bool record_index_build(Operator *op, const Blocks *blocks, const SortPlan *plan,
+                        RecordIndex *index);
 void record_index_drop_spare(Run *run, RecordIndex *index);
 void record_index_free(Run *run, RecordIndex *index);

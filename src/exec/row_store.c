@@ -24,6 +24,7 @@ typedef struct {
     Arena records, headers;
     Cursor *cursors;
     Chain *chains;
+    SortSpread spread;
     uint64_t piece;
     size_t row_count, rows_in_memory;
     bool has_spilled;
@@ -174,6 +175,8 @@ bool row_store_add(RowStore *store, Worker *worker, const RecordLayout *layout, 
         __builtin_prefetch(places[i] + 64, 1);
     }
     records_write(&batch, places);
+    if (store->options.is_for_sorting)
+        share->spread = sort_spread_join(share->spread, keys_spread(keys, batch.count));
     return finish_adding(store, share, worker, batch.count);
 }
 
@@ -191,6 +194,14 @@ size_t row_store_count(const RowStore *store)
     for (size_t i = 0; i < store->share_count; i++)
         count += store->shares[i].row_count;
     return count;
+}
+
+SortPlan row_store_sort_plan(const RowStore *store)
+{
+    SortSpread spread = {0};
+    for (size_t i = 0; i < store->share_count; i++)
+        spread = sort_spread_join(spread, store->shares[i].spread);
+    return sort_plan(spread);
 }
 
 Blocks row_store_blocks(RowStore *store, size_t partition, Arena *arena)

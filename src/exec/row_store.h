@@ -33,6 +33,7 @@ typedef struct {
     size_t partition_count;
     bool keeps_order;   /* a block then holds rows of one piece only */
     size_t index_bytes; /* for each row, that its reader will need besides */
+    bool is_for_sorting;
 
 } RowStoreOptions;
 
@@ -42,6 +43,8 @@ MUST_USE bool row_store_add(RowStore *store, Worker *worker, const RecordLayout 
                             const Vector *rows, const Key *keys, const uint8_t *partitions);
 bool row_store_has_spilled(const RowStore *store);
 size_t row_store_count(const RowStore *store);
+/* For the keys of a store that is for sorting. */
+SortPlan row_store_sort_plan(const RowStore *store);
 /* In the order of the input, if the store keeps it. */
 Blocks row_store_blocks(RowStore *store, size_t partition, Arena *arena);
 /* Lets a store outlive the run, after which it can only be freed, and its

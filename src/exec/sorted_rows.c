@@ -4,7 +4,7 @@
 
 RowStore *sorted_rows_store(Run *run)
 {
-    return row_store_new(run, (RowStoreOptions){1, true, 2 * sizeof(SortItem)});
+    return row_store_new(run, (RowStoreOptions){1, true, 2 * sizeof(SortItem), true});
 }
 
 /* Partition 2i has the keys between bounds i - 1 and i, and partition 2i + 1 those equal to bound
@@ -65,6 +65,7 @@ typedef struct {
     Worker *worker;
     bool may_cut_keys;
     SortedVisit *visit;
+    SortPlan plan;
     size_t row_count, done_count;
 } Visiting;
 
@@ -73,9 +74,10 @@ static bool visit_sorted(Visiting *job, const Blocks *blocks, bool repeats_key)
 {
     Run *run = job->op->run;
     RecordIndex index;
-    bool go_on = record_index_build(job->op, blocks, false, &index);
+    bool go_on = record_index_build(job->op, blocks, &job->plan, &index);
     if (go_on && index.count) {
-        sort_items_in_parallel(run->pool, index.items, index.spare, index.count, record_sort_bytes);
+        sort_items_by_plan(run->pool, index.items, index.spare, index.count, record_sort_bytes,
+                           &job->plan);
         record_index_drop_spare(run, &index);
         index.items[0].word = repeats_key;
         SortedRange range = {index.items, index.count,
@@ -132,7 +134,7 @@ bool sorted_rows_visit(Operator *op, Worker *worker, RowStore **store, bool may_
 {
     Arena arena = {0};
     Blocks blocks = row_store_blocks(*store, 0, &arena);
-    Visiting job = {op, worker, may_cut_keys, visit, blocks.row_count};
+    Visiting job = {op, worker, may_cut_keys, visit, row_store_sort_plan(*store), blocks.row_count};
     bool went_on = row_store_has_spilled(*store) ? visit_ranges(&job, blocks, store)
                                                  : visit_sorted(&job, &blocks, false);
     arena_free(&arena);

@@ -21,6 +21,8 @@ typedef struct {
 
 typedef struct {
     KeyTable table;
+    size_t row_count;
+    bool has_given_up;
 } THREAD_ALIGNED Local;
 
 typedef struct {
@@ -92,16 +94,27 @@ static bool admit(Heap *heap, size_t limit, Prefix prefix)
     return true;
 }
 
+/* Then few rows would be dropped. Among n rows of g groups, about n * n / 2g repeat a key. */
+static bool has_too_many_groups(const Local *local, const Budget *budget)
+{
+    enum { ENOUGH_TO_JUDGE = 1 << 16 };
+    double rows = (double)local->row_count, groups = (double)local->table.count;
+    if (groups > ENOUGH_TO_JUDGE && groups > rows / 2)
+        groups = rows * rows / (2 * (rows - groups) + 1);
+    return groups > 1 && groups * (double)local->table.entry_bytes >
+                             (double)MIN(MOST_TABLE_BYTES, budget->limit_bytes / 32);
+}
+
 static bool drop_losers(Operator *op, Worker *worker, size_t input, Vector *rows)
 {
     const Node *node = op->node;
     Arena *arena = &worker->arena;
-    KeyTable *table = &((Top *)op)->locals[worker->context.thread].table;
+    Local *local = &((Top *)op)->locals[worker->context.thread];
+    KeyTable *table = &local->table;
     size_t key_count = node->inputs.items[0].keys->flags & EXPR_USES_ROW ? rows->count : 1,
            kept = 0;
-    if (table->count > 1 && table->count * table->entry_bytes >
-                                MIN(MOST_TABLE_BYTES, op->run->budget.limit_bytes / 32)) {
-        operator_emit(op, worker, rows); /* With this many groups, few rows would be dropped. */
+    if (local->has_given_up) {
+        operator_emit(op, worker, rows);
         return true;
     }
     const Key *keys = evaluate_keys(worker, &node->inputs.items[0],
@@ -115,6 +128,9 @@ static bool drop_losers(Operator *op, Worker *worker, size_t input, Vector *rows
     for (size_t i = 0, count = rows->count, limit = node->limit; i < count; i++)
         if (admit(key_table_state(table, groups[i]), limit, prefix_of(order[i])))
             chosen[kept++] = (uint32_t)i;
+    local->row_count += rows->count;
+    if ((local->has_given_up = has_too_many_groups(local, &op->run->budget)))
+        key_table_free(table);
     operator_emit(op, worker,
                   vector_take(arena, vector_narrow(arena, rows, node->demand), chosen, kept));
     return true;

@@ -31,27 +31,34 @@ static bool divided_by_zero(Context *context, Operation operation, Vector *out, 
                                          : context_fail(context, &cause_zero_modulus, (Value){0});
 }
 
-/* Writes Java's result, which wraps, and returns whether the row needs attention. */
-static ALWAYS_INLINE bool whole_row(Operation operation, Kind kind, const void *left,
-                                    const void *right, void *out, size_t row)
+/* These write Java's result, which wraps, and return whether the row needs attention. */
+static ALWAYS_INLINE bool int_row(Operation operation, int32_t a, int32_t b, int32_t *out)
 {
-    int64_t a = kind == KIND_INT ? ((const int32_t *)left)[row] : ((const int64_t *)left)[row];
-    int64_t b = kind == KIND_INT ? ((const int32_t *)right)[row] : ((const int64_t *)right)[row],
-            result = 0;
-    bool trouble;
-    if (operation == OPERATION_ADD)
-        trouble = __builtin_add_overflow(a, b, &result);
-    else if (operation == OPERATION_SUBTRACT)
-        trouble = __builtin_sub_overflow(a, b, &result);
-    else if (operation == OPERATION_MULTIPLY || (operation == OPERATION_DIVIDE && b == -1))
-        trouble = __builtin_mul_overflow(a, b, &result);
-    else if (!(trouble = b == 0) && b != -1)
-        result = operation == OPERATION_DIVIDE ? a / b : a % b;
-    if (kind == KIND_INT)
-        ((int32_t *)out)[row] = (int32_t)result;
-    else
-        ((int64_t *)out)[row] = result;
-    return trouble | (kind == KIND_INT && result != (int32_t)result);
+    if (operation < OPERATION_DIVIDE) {
+        int64_t wide = operation == OPERATION_ADD        ? (int64_t)a + b
+                       : operation == OPERATION_SUBTRACT ? (int64_t)a - b
+                                                         : (int64_t)a * b;
+        return (*out = (int32_t)wide) != wide;
+    }
+    /* Doubles divide ints exactly enough, and unlike ints they can do it a vector at a time. */
+    bool is_wild = (b == 0) | ((a == INT32_MIN) & (b == -1));
+    int32_t divisor = is_wild ? 1 : b, quotient = (int32_t)((double)a / divisor);
+    *out = operation == OPERATION_DIVIDE ? quotient : a - quotient * divisor;
+    return operation == OPERATION_DIVIDE ? is_wild : b == 0;
+}
+
+static ALWAYS_INLINE bool long_row(Operation operation, int64_t a, int64_t b, int64_t *out)
+{
+    if (operation <= OPERATION_SUBTRACT) {
+        bool adds = operation == OPERATION_ADD;
+        int64_t result = *out =
+            (int64_t)(adds ? (uint64_t)a + (uint64_t)b : (uint64_t)a - (uint64_t)b);
+        return ((a ^ result) & (adds ? b ^ result : a ^ b)) < 0;
+    }
+    if (operation == OPERATION_MULTIPLY || (operation == OPERATION_DIVIDE && b == -1))
+        return __builtin_mul_overflow(a, b, out);
+    *out = b == 0 || b == -1 ? 0 : operation == OPERATION_DIVIDE ? a / b : a % b;
+    return b == 0;
 }
 
 static ALWAYS_INLINE bool real_row(Operation operation, Kind kind, const void *left,
@@ -74,14 +81,19 @@ static ALWAYS_INLINE bool real_row(Operation operation, Kind kind, const void *l
 static ALWAYS_INLINE bool any_row(Operation operation, Kind kind, const void *left,
                                   const void *right, void *out, size_t row)
 {
-    return kind <= KIND_LONG ? whole_row(operation, kind, left, right, out, row)
-                             : real_row(operation, kind, left, right, out, row);
+    if (kind == KIND_INT)
+        return int_row(operation, ((const int32_t *)left)[row], ((const int32_t *)right)[row],
+                       (int32_t *)out + row);
+    if (kind == KIND_LONG)
+        return long_row(operation, ((const int64_t *)left)[row], ((const int64_t *)right)[row],
+                        (int64_t *)out + row);
+    return real_row(operation, kind, left, right, out, row);
 }
 
 static ALWAYS_INLINE bool all_rows(Operation operation, Kind kind, const void *left,
                                    const void *right, void *restrict out, size_t count)
 {
-    bool trouble = false;
+    unsigned trouble = 0;
     for (size_t i = 0; i < count; i++)
         trouble |= any_row(operation, kind, left, right, out, i);
     return trouble;

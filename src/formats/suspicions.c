@@ -6,8 +6,6 @@
 #include "data/number_parse.h"
 #include "data/value.h"
 
-#include <glib.h>
-
 static const Cause cause_foreign = {
     "text that is not UTF-8 was passed on as it is",
     "Name the file's encoding, as in PigStorage('\\t', '-encoding windows-1252')."};
@@ -51,32 +49,6 @@ static const struct {
     SEPARATOR(';', "semicolons", ";"), SEPARATOR('|', "bars", "|"),
     SEPARATOR(',', "commas", ","),
 };
-
-static bool run_is_utf8(Str text)
-{
-    const char *stop; /* GLib also stops at a zero byte, which is fine here. */
-    while (!g_utf8_validate_len(text.data, text.size, &stop)) {
-        if (*stop)
-            return false;
-        text = str_between(stop + 1, str_end(text));
-    }
-    return true;
-}
-
-/* GLib takes a byte at a time, so it is shown only the runs of blocks that are not all ASCII. */
-bool text_is_utf8(Str text)
-{
-    enum { BLOCK = 16 };
-    size_t start = 0;
-    for (size_t at = 0; at + BLOCK <= text.size; at += BLOCK) {
-        if (simd_mask(simd_load(text.data + at)))
-            continue;
-        if (start < at && !run_is_utf8((Str){text.data + start, at - start}))
-            return false;
-        start = at + BLOCK;
-    }
-    return run_is_utf8(str_from(text, start));
-}
 
 bool note_foreign_bytes(Context *context, const Vector *texts)
 {

@@ -2,9 +2,9 @@
  * a context return false to stop the run. */
 #pragma once
 
+#include "base/utf8.h"
 #include "data/context.h"
 
-bool text_is_utf8(Str text);
 MUST_USE bool note_foreign_bytes(Context *context, const Vector *texts);
 MUST_USE bool note_short_line(Context *context, Str line);
 /* Looks for another separator, and for a header, in the first lines of a file. */

@@ -1,4 +1,4 @@
-/* Upper and lower case. ASCII is mapped here, and the rest by ICU. */
+/* Upper and lower case. ASCII is mapped here, and the rest by ICU, whose answers are remembered. */
 #include "functions/letter_case.h"
 
 #include "functions/characters.h"
@@ -44,15 +44,72 @@ bool text_change_case(Arena *arena, Str *text, bool to_upper, Error *error)
            error_set(error, "ICU could not change the case of a text (error %d)", status);
 }
 
+/* For each character of two or three bytes: 0 until it is met, then the one that it becomes; or
+ * ONLY_ICU, if that is of another size or depends on its neighbours. */
+typedef struct {
+    uint16_t changed[1 << 16];
+} KnownCases;
+
+enum { ONLY_ICU = 1, CAPITAL_SIGMA = 0x3a3 };
+
+static NEVER_INLINE uint16_t ask_icu(Context *context, Str bytes, bool to_upper)
+{
+    Character c = character_at(bytes, 0);
+    Str changed = bytes;
+    if (character_is_invalid(c) || c.size != bytes.size ||
+        (c.code_point == CAPITAL_SIGMA && !to_upper) ||
+        !text_change_case(context->arena, &changed, to_upper, context->error) ||
+        changed.size != bytes.size)
+        return ONLY_ICU;
+    c = character_at(changed, 0);
+    return c.size == changed.size ? (uint16_t)c.code_point : ONLY_ICU;
+}
+
+/* Finishes what change_ascii() began, and returns whether it could.  */
+static ALWAYS_INLINE bool change_known(Context *context, KnownCases *known, Str text, bool to_upper,
+                                       char *to)
+{
+    const uint8_t *from = (const uint8_t *)text.data;
+    for (size_t block = 0; block < text.size; block += 16) {
+        __m128i bytes = simd_load(from + block);
+        uint64_t leads = simd_mask(_mm_and_si128(bytes, _mm_add_epi8(bytes, bytes))) &
+                         low_bits(text.size - block);
+        for (; leads; leads &= leads - 1) {
+            size_t at = block + lowest_bit(leads), size = from[at] < 0xe0 ? 2 : 3;
+            uint32_t c = (from[at] & 0x1fU) << 6 | (from[at + 1] & 0x3fU);
+            bool is_whole = at + size <= text.size && (from[at + 1] & 0xc0) == 0x80 &&
+                            (from[at + size - 1] & 0xc0) == 0x80;
+            c = size == 2 ? c : c << 6 | (from[at + 2] & 0x3fU);
+            if (UNLIKELY(!is_whole || from[at] >= 0xf0 || c < (size == 2 ? 0x80 : 0x800)))
+                return false;
+            uint16_t *changed = &known->changed[c];
+            if (UNLIKELY(!*changed))
+                *changed = ask_icu(context, (Str){text.data + at, size}, to_upper);
+            if (UNLIKELY(*changed == ONLY_ICU))
+                return false;
+            to[at] = (char)(size == 2 ? 0xc0 | *changed >> 6 : 0xe0 | *changed >> 12);
+            to[at + 1] = (char)(0x80 | (*changed >> 6 & 0x3f));
+            to[at + size - 1] = (char)(0x80 | (*changed & 0x3f));
+        }
+    }
+    return true;
+}
+
 static ALWAYS_INLINE bool change_case(Call *call, Vector *out, bool to_upper)
 {
     const Str *texts = call->args[0]->texts;
+    static const char owners[2];
+    KnownCases *known = NULL;
     size_t total = 16;
     for (size_t i = 0; i < call->row_count; i++)
         total += texts[i].size;
     char *to = arena_allocate(call->context->arena, total);
     for (size_t i = 0; i < call->row_count; to += texts[i++].size) {
         bool done = change_ascii(texts[i], to_upper, to);
+        if (UNLIKELY(!done)) {
+            known = known ? known : context_local(call->context, &owners[to_upper], sizeof *known);
+            done = change_known(call->context, known, texts[i], to_upper, to);
+        }
         out->texts[i] = (Str){done ? to : texts[i].data, texts[i].size};
         if (UNLIKELY(!done) &&
             !text_change_case(call->context->arena, &out->texts[i], to_upper, call->context->error))

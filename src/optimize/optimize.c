@@ -19,6 +19,8 @@ const Rule optimizer_rules[] = {
     {"TopRows", " LimitOptimizer NestedLimitOptimizer ", rule_top_rows,
      "drops most rows that cannot be among the first, before they are sorted"},
     {"Combine", " ", rule_combine, "works out aggregates as the rows arrive, and builds no bags"},
+    {"TotalFirst", " ", rule_total_first,
+     "aggregates by all dimensions of a CUBE before it repeats the rows"},
     {"SieveGroups", " ", rule_sieve_groups,
      "drops most rows whose key a later step would not match, before they are grouped"},
     {"JoinSide", " ", rule_join_side, "holds the side of a join that seems smaller in the table"},

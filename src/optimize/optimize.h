@@ -60,6 +60,7 @@ void rule_merge_projections(RunPlan *plan);
 void rule_flatten_groups(RunPlan *plan);
 void rule_top_rows(RunPlan *plan);
 void rule_combine(RunPlan *plan);
+void rule_total_first(RunPlan *plan);
 void rule_sieve_groups(RunPlan *plan);
 void rule_join_side(RunPlan *plan);
 void rule_share_plans(RunPlan *plan);

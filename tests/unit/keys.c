@@ -114,10 +114,9 @@ static void sorting_is_stable_and_the_table_finds_the_same_groups(void **state)
         KeyTable table = key_table_make(0, NULL);
         for (size_t i = 0; i < count; i += 700)
             key_table_insert(&table, keys + i, hashes + i, MIN(700, count - i), numbers + i);
-        SortItem *items = NEW_ARRAY(&arena, SortItem, 2 * count);
-        for (size_t i = 0; i < count; i++)
-            items[i] = (SortItem){sort_word(key_bytes(&keys[i]), 0), &keys[i]};
-        sort_items_in_parallel(pool, items, items + count, count, key_sort_bytes);
+        SortPlan plan;
+        SortItem *items = keys_as_items(&arena, keys, count, &plan);
+        sort_items_by_plan(pool, items, items + count, count, key_sort_bytes, &plan);
         for (size_t i = 0; i < count; distinct += !items[i++].word) {
             const Key *key = items[i].ref, *before = i ? items[i - 1].ref : NULL;
             int order = before ? key_compare(before, key) : -1;
@@ -132,10 +131,43 @@ static void sorting_is_stable_and_the_table_finds_the_same_groups(void **state)
     pool_free(pool);
 }
 
+/* Each place of the keys varies or not, and their sizes may all be one. */
+static void sorting_skips_only_bytes_that_all_keys_share(void **state)
+{
+    Pool *pool = pool_new(3);
+    for (size_t round = 0; round < 3000; round++) {
+        Arena arena = {0};
+        size_t count = round % 300 ? draw_below(80) : 40000, least = draw_below(20),
+               more = round % 2 ? 1 : 1 + draw_below(8);
+        uint64_t varying = draw() >> 32 & (round % 3 ? draw() >> 32 : UINT64_MAX);
+        const char *model = draw_text(&arena, "\0a\xff", 3, least + more);
+        Key *keys = NEW_ARRAY(&arena, Key, count);
+        for (size_t i = 0; i < count; i++) {
+            size_t size = least + draw_below(more);
+            char *bytes = draw_text(&arena, "\0\x10\xff", 3, size);
+            for (size_t at = 0; at < size; at++)
+                if (!(varying >> at & 1))
+                    bytes[at] = model[at];
+            keys[i] = key_of_bytes((Str){bytes, size});
+        }
+        SortPlan plan;
+        SortItem *items = keys_as_items(&arena, keys, count, &plan);
+        sort_items_by_plan(pool, items, items + count, count, key_sort_bytes, &plan);
+        for (size_t i = 1; i < count; i++) {
+            int order = key_compare(items[i - 1].ref, items[i].ref);
+            assert_true(order < 0 || (order == 0 && items[i - 1].ref < items[i].ref));
+            assert_int_equal(items[i].word, order == 0);
+        }
+        arena_free(&arena);
+    }
+    pool_free(pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_order_as_values_and_read_back),
+        cmocka_unit_test(sorting_skips_only_bytes_that_all_keys_share),
         cmocka_unit_test(sorting_is_stable_and_the_table_finds_the_same_groups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include "data/cast.h"
 #include "data/number_parse.h"
 #include "data/number_print.h"
+#include "data/print.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -41,30 +42,49 @@ static void columns_agree_with_the_full_parsers(void **state)
     arena_free(&arena);
 }
 
-static void longs_print_as_printf_does(void **state)
+static void whole_numbers_print_as_printf_does(void **state)
 {
-    char ours[NUMBER_TEXT_BYTES], theirs[NUMBER_TEXT_BYTES];
+    Arena arena = {0};
+    Vector *longs = vector_new(&arena, KIND_LONG, ROUNDS),
+           *ints = vector_new(&arena, KIND_INT, ROUNDS);
     for (size_t i = 0; i < ROUNDS; i++) {
-        int64_t value = i ? (int64_t)draw() >> draw_below(64) : INT64_MIN;
-        *print_long(ours, value) = 0;
-        snprintf(theirs, sizeof theirs, "%lld", (long long)value);
-        assert_string_equal(ours, theirs);
+        longs->longs[i] = i ? (int64_t)draw() >> draw_below(64) : INT64_MIN;
+        ints->ints[i] = i ? (int32_t)longs->longs[i] : INT32_MIN;
+        longs->valid[i] = i % 50 != 1;
     }
+    const Str *long_texts = vector_text(&arena, longs)->texts,
+              *int_texts = vector_text(&arena, ints)->texts;
+    for (size_t i = 0; i < ROUNDS; i++) {
+        assert_string_equal(
+            str_to_c(&arena, long_texts[i]),
+            longs->valid[i] ? arena_printf(&arena, "%lld", (long long)longs->longs[i]) : "");
+        assert_string_equal(str_to_c(&arena, int_texts[i]),
+                            arena_printf(&arena, "%d", ints->ints[i]));
+    }
+    arena_free(&arena);
 }
 
 static void doubles_print_shortest_and_read_back(void **state)
 {
-    char quick[NUMBER_TEXT_BYTES], full[NUMBER_TEXT_BYTES];
+    static const double edges[] = {0.0,         -0.0, 1e-3, 0.00099999, 1e7, -9999999.99999999,
+                                   0.999999999, NAN};
+    Arena arena = {0};
+    Vector *doubles = vector_new(&arena, KIND_DOUBLE, ROUNDS);
     for (size_t i = 0; i < ROUNDS; i++) {
-        double value =
+        doubles->doubles[i] =
             (double)((int64_t)draw() >> draw_below(64)) / (double)powers_of_ten[draw_below(12)];
         if (i % 4 == 0)
-            store64(&value, draw());
-        *print_double(quick, value) = 0;
-        *print_any_double(full, value) = 0;
-        assert_string_equal(quick, full);
-        assert_true(isnan(value) || strtod(quick, NULL) == value);
+            store64(&doubles->doubles[i], draw());
     }
+    memcpy(doubles->doubles, edges, sizeof edges);
+    const Str *texts = vector_text(&arena, doubles)->texts;
+    for (size_t i = 0; i < ROUNDS; i++) {
+        char full[NUMBER_TEXT_BYTES];
+        *print_double(full, doubles->doubles[i]) = 0;
+        assert_string_equal(str_to_c(&arena, texts[i]), full);
+        assert_true(isnan(doubles->doubles[i]) || strtod(full, NULL) == doubles->doubles[i]);
+    }
+    arena_free(&arena);
 }
 
 static void decimal_operations_undo_one_another(void **state)
@@ -90,7 +110,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_agree_with_the_full_parsers),
-        cmocka_unit_test(longs_print_as_printf_does),
+        cmocka_unit_test(whole_numbers_print_as_printf_does),
         cmocka_unit_test(doubles_print_shortest_and_read_back),
         cmocka_unit_test(decimal_operations_undo_one_another),
     };
