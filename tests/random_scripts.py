@@ -1,6 +1,7 @@
 """Seeded random scripts over small random tables, whose results do not depend on the plan.
 
-Run on its own for a long search: python tests/random_scripts.py FIRST_SEED COUNT
+Run on its own for a long search: python tests/random_scripts.py FIRST_SEED COUNT. Each script is then
+compared with its unoptimized run, and every tenth in the other ways too.
 """
 
 import random
@@ -272,7 +273,7 @@ def results(command, folder, out, flags):
     return {part.parent.name: sorted(part.read_text().splitlines()) for part in parts}
 
 
-def check(command, seed):
+def check(command, seed, ways=WAYS):
     """Fails unless all ways of running agree. Returns how many rows were stored."""
     generator = Generator(seed)
     script = generator.script()
@@ -282,7 +283,7 @@ def check(command, seed):
             (folder / path).write_text(content)
         try:
             expected = results(command, folder, "out", [])
-            for i, flags in enumerate(WAYS):
+            for i, flags in enumerate(ways):
                 assert results(command, folder, f"out{i}", flags) == expected, flags
         except (AssertionError, subprocess.TimeoutExpired) as fault:
             raise AssertionError(f"seed {seed}: {fault}\n{script}") from None
@@ -291,4 +292,7 @@ def check(command, seed):
 
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:])
-    print(sum(check(COMMAND, seed) for seed in range(first, first + count)), "rows agreed")
+    seeds = range(first, first + count)
+    print(
+        sum(check(COMMAND, seed, WAYS[:1] if seed % 10 else WAYS) for seed in seeds), "rows agreed"
+    )

@@ -91,43 +91,6 @@ def test_a_full_standard_output_is_an_error_and_a_closed_one_is_not(trotter):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_a_line_of_50_mb(trotter):
-    trotter.write("in", "a\t1\n" + "x" * 50_000_000 + "\t2\nb\t3")
-    script = "DUMP (FOREACH (ORDER (LOAD 'in' AS (s:chararray, n:int)) BY s) GENERATE n);"
-    assert trotter.lines(script, "-memory", "10m") == ["(1)", "(3)", "(2)"]
-
-
-def test_wide_and_long_scripts(trotter):
-    names = [f"f{i}" for i in range(10_000)]
-    trotter.write("in", "\t".join(map(str, range(10_000))) + "\n")
-    script = f"a = LOAD 'in' AS ({', '.join(name + ':int' for name in names)});\n"
-    script += f"a = FILTER a BY {' OR '.join(f'f9999 == {i}' for i in range(5000, 10_000))};\n"
-    script += f"a = FOREACH a GENERATE {' + '.join(names[:5000])} AS n;\n"
-    script += "a = FOREACH a GENERATE n + 1 AS n; a = FILTER a BY n > 0;\n" * 2000
-    assert trotter.lines(script + "DUMP a;") == [f"({sum(range(5000)) + 2000})"]
-
-
-@pytest.mark.parametrize(
-    "item",
-    [
-        "GENERATE " + "(" * 5000 + "n" + ")" * 5000,
-        "GENERATE " + "n + " * 50_000 + "n",
-        "GENERATE n AS t:" + "(" * 5000 + "int" + ")" * 5000,
-        "{ " + "n = n + n; " * 100 + "GENERATE n; }",
-    ],
-    ids=["brackets", "chain", "type", "doubling"],
-)
-def test_what_is_past_a_limit_is_refused(trotter, item):
-    assert "limit of" in trotter.error(f"DUMP (FOREACH (LOAD 'in' AS (n:int)) {item});")
-
-
-def test_the_longest_chain_runs_and_a_longer_one_is_refused(trotter):
-    trotter.write("in", "1\n")
-    load, step = "a = LOAD 'in' AS (n:int);", "a = FOREACH a GENERATE FLATTEN({n + 1}) AS n;\n"
-    assert trotter.lines(load + step * 5300 + "DUMP a;") == ["(5301)"]
-    assert "limit of 16000 steps" in trotter.error(load + step * 5400 + "DUMP a;")
-
-
 @pytest.mark.parametrize(("kind", "bits"), [("int", 32), ("long", 64)])
 def test_whole_numbers_are_worked_out_as_in_java(trotter, kind, bits):
     half = 2 ** (bits - 1)

@@ -3,6 +3,7 @@
 #include "base/gauge.h"
 #include "base/overflow.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -113,7 +114,8 @@ static void *allocate(Budget *budget, size_t size, bool may_reuse)
         block = block || !may_reuse ? block : reuse_huge(size);
         return block ? block : map_huge(size);
     }
-    void *block = malloc(MAX(size, 1));
+    enum { LINE_BYTES = 64, ALIGNED_LEAST = 16 << 10 };
+    void *block = size < ALIGNED_LEAST ? malloc(MAX(size, 1)) : memalign(LINE_BYTES, size);
     if (!block)
         memory_exhausted(size);
     return block;

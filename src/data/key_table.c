@@ -1,12 +1,13 @@
 /* Linear probing. A slot is the low half of the hash, then the entry's number plus one; the top
- * bits of that half choose the first slot to try. The top of the hash is left to choose partitions.
+ * bits of that half choose the first four slots to try, which share a cache line. The top of the
+ * hash is left to choose partitions.
  */
 #include "data/key_table.h"
 
 enum {
     CACHED_BYTES = 256 << 10, /* a smaller table needs no prefetching */
     SPARSE_BITS = 15,         /* up to here slots are plentiful, so that first tries succeed */
-    GUESSED_SLOTS = 4,        /* as many are spare at the end */
+    GUESSED_SLOTS = 4,
     CHUNK = 256,
 };
 
@@ -16,14 +17,16 @@ KeyTable key_table_make(size_t state_bytes, Budget *budget)
                       .arena = {.budget = budget}};
 }
 
-static size_t bytes_for_slots(unsigned bits)
-{
-    return sizeof(uint64_t) * (((size_t)1 << bits) + GUESSED_SLOTS);
-}
+static size_t bytes_for_slots(unsigned bits) { return sizeof(uint64_t) << bits; }
 static size_t slot_bytes(const KeyTable *table) { return bytes_for_slots(table->slot_bits); }
 static size_t entries_bytes(const KeyTable *table)
 {
     return table->capacity * table->entry_bytes + PADDING;
+}
+
+static ALWAYS_INLINE size_t first_slot(uint32_t hash, unsigned bits)
+{
+    return hash >> (32 - bits) & ~(size_t)(GUESSED_SLOTS - 1);
 }
 
 static void grow_slots(KeyTable *table, unsigned bits)
@@ -33,7 +36,7 @@ static void grow_slots(KeyTable *table, unsigned bits)
     for (size_t i = 0; table->slots && i >> table->slot_bits == 0; i++) {
         if (!table->slots[i])
             continue;
-        size_t at = table->slots[i] >> (64 - bits);
+        size_t at = first_slot((uint32_t)(table->slots[i] >> 32), bits);
         while (slots[at])
             at = (at + 1) & mask;
         slots[at] = table->slots[i];
@@ -69,7 +72,7 @@ static ALWAYS_INLINE uint32_t add_entry(KeyTable *table, Key key)
 static ALWAYS_INLINE uint32_t find_or_add(KeyTable *table, Key key, uint32_t hash)
 {
     size_t mask = low_bits(table->slot_bits);
-    for (size_t at = hash >> (32 - table->slot_bits);; at = (at + 1) & mask) {
+    for (size_t at = first_slot(hash, table->slot_bits);; at = (at + 1) & mask) {
         uint64_t slot = table->slots[at];
         if (!slot) {
             uint32_t number = add_entry(table, key);
@@ -93,37 +96,51 @@ static ALWAYS_INLINE uint32_t guess_entry(const uint64_t *slots, uint32_t hash)
            -(uint32_t)(hits != 0);
 }
 
-/* Most keys are found by two passes without a branch, the first prefetching for the second. Only
- * new, long and displaced ones are looked up one by one. */
-static ALWAYS_INLINE void insert_chunk(KeyTable *table, const Key *keys, const uint64_t *hashes,
-                                       size_t count, size_t ahead, uint32_t *restrict numbers,
-                                       bool prefetch)
+static ALWAYS_INLINE void guess_entries(const KeyTable *table, const uint64_t *hashes, size_t count,
+                                        uint32_t *restrict numbers, bool prefetch)
 {
+    enum { AHEAD = 48 };
     const uint64_t *slots = table->slots;
     const char *entries = table->entries;
-    size_t entry_bytes = table->entry_bytes, left_count = 0;
-    unsigned shift = 32 - table->slot_bits;
-    uint32_t left[CHUNK];
+    size_t entry_bytes = table->entry_bytes;
+    unsigned bits = table->slot_bits;
+    for (size_t i = 0; prefetch && i < MIN(count, AHEAD); i++)
+        __builtin_prefetch(&slots[first_slot((uint32_t)hashes[i], bits)]);
     for (size_t i = 0; i < count; i++) {
         if (prefetch)
-            __builtin_prefetch(&slots[(uint32_t)hashes[i + ahead] >> shift]);
-        numbers[i] = guess_entry(&slots[(uint32_t)hashes[i] >> shift], (uint32_t)hashes[i]);
-        if (prefetch)
-            __builtin_prefetch(entries + numbers[i] * entry_bytes);
+            __builtin_prefetch(
+                &slots[first_slot((uint32_t)hashes[MIN(i + AHEAD, count - 1)], bits)]);
+        numbers[i] =
+            guess_entry(&slots[first_slot((uint32_t)hashes[i], bits)], (uint32_t)hashes[i]);
+        if (prefetch) {
+            __builtin_prefetch(entries + numbers[i] * entry_bytes, 1, 2);
+            __builtin_prefetch(entries + numbers[i] * entry_bytes + entry_bytes - 1, 1, 2);
+        }
     }
+}
+
+static ALWAYS_INLINE void mend_guesses(KeyTable *table, const Key *keys, const uint64_t *hashes,
+                                       size_t count, uint32_t *restrict numbers, bool prefetch)
+{
+    const char *entries = table->entries;
+    size_t entry_bytes = table->entry_bytes, left_count = 0;
+    uint32_t left[CHUNK];
     for (size_t i = 0; i < count; i++) {
         const Key *entry = (const Key *)(entries + numbers[i] * entry_bytes);
         left[left_count] = (uint32_t)i;
         left_count += ((entry->low ^ keys[i].low) | (entry->high ^ keys[i].high)) != 0;
     }
     for (size_t i = 0; prefetch && i < left_count; i++) {
-        const Key *entry = (const Key *)(entries + numbers[left[i]] * entry_bytes);
-        __builtin_prefetch(key_bytes(entry).data);
+        Str bytes = key_bytes((const Key *)(entries + numbers[left[i]] * entry_bytes));
+        __builtin_prefetch(bytes.data);
+        __builtin_prefetch(str_end(bytes));
     }
     for (size_t i = 0; i < left_count; i++)
         numbers[left[i]] = find_or_add(table, keys[left[i]], (uint32_t)hashes[left[i]]);
 }
 
+/* Most keys are found by two passes without a branch, the first prefetching for the second. Only
+ * new, long and displaced ones are looked up one by one. */
 FOR_EACH_VECTOR_WIDTH void key_table_insert(KeyTable *table, const Key *keys,
                                             const uint64_t *hashes, size_t count, uint32_t *numbers)
 {
@@ -131,14 +148,13 @@ FOR_EACH_VECTOR_WIDTH void key_table_insert(KeyTable *table, const Key *keys,
     size_t old_count = table->count;
     if (count && !old_count) /* so that there is an entry to guess */
         find_or_add(table, keys[0], (uint32_t)hashes[0]);
-    for (size_t at = 0; at < count; at += CHUNK) {
-        size_t size = MIN(CHUNK, count - at);
-        if (slot_bytes(table) > CACHED_BYTES)
-            insert_chunk(table, keys + at, hashes + at, size, MIN(CHUNK, count - at - size),
-                         numbers + at, true);
-        else
-            insert_chunk(table, keys + at, hashes + at, size, 0, numbers + at, false);
-    }
+    bool is_large = slot_bytes(table) > CACHED_BYTES;
+    if (is_large)
+        guess_entries(table, hashes, count, numbers, true);
+    else
+        guess_entries(table, hashes, count, numbers, false);
+    for (size_t at = 0; at < count; at += CHUNK)
+        mend_guesses(table, keys + at, hashes + at, MIN(CHUNK, count - at), numbers + at, is_large);
     for (size_t at = sizeof(Key); at < table->entry_bytes; at += sizeof(uint64_t))
         for (size_t number = old_count, end = table->count; number < end; number++)
             store64((char *)key_table_key(table, number) + at, 0);

@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -90,6 +91,7 @@ static bool transfer_fails(const char *name, int file, int cause, size_t *size)
 void *malloc(size_t size) { return UNLESS(ENOMEM, NULL, malloc, size); }
 void *calloc(size_t items, size_t size) { return UNLESS(ENOMEM, NULL, calloc, items, size); }
 void *realloc(void *block, size_t size) { return UNLESS(ENOMEM, NULL, realloc, block, size); }
+void *memalign(size_t step, size_t size) { return UNLESS(ENOMEM, NULL, memalign, step, size); }
 
 void *mmap(void *at, size_t size, int access, int flags, int file, off_t offset)
 {
