@@ -12,7 +12,7 @@ FIELDS = "AS (n:long, s:chararray)"
 
 
 class Remote(Trotter):
-    """Runs scripts in which $R is a new folder of a store, with the sanitizers if they are built."""
+    """Runs scripts in which $R is a new folder of a store, with the sanitizers if built."""
 
     def __init__(self, folder, store=None):
         super().__init__(folder, SANITIZED if SANITIZED.exists() else COMMAND)

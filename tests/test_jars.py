@@ -408,3 +408,13 @@ def test_jython_files_that_import_java(trotter):
     assert "udfs.py:1:1: error: ImportError: java.lang is Java's" in trotter.error(
         script, env={"PIG_HOME": "/absent"}
     )
+
+
+def test_a_jar_from_a_remote_store_and_its_outputs_there(trotter, s3):
+    s3.write("jars/acme.jar", (trotter.folder / "acme.jar").read_bytes())
+    script = """REGISTER 's3://bucket/jars/*.jar';
+        STORE a INTO 's3://bucket/jars/pairs' USING acme.Pairs;
+        STORE a INTO 's3://bucket/jars/file' USING acme.Direct;"""
+    trotter.lines(LOAD + script, env=s3.env | {"XDG_CACHE_HOME": str(trotter.folder / "cache")})
+    assert s3.read("jars/pairs/part-m-00000").startswith(b"s=a n=1\n")
+    assert s3.read("jars/file").startswith(b"(a,1)\n")

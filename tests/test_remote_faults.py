@@ -8,6 +8,7 @@ import subprocess
 import threading
 from collections import Counter
 from itertools import count
+from urllib.parse import unquote
 
 import pytest
 from remote import COUNT, COUNTED, FIELDS, ROWS, TEXT, Remote
@@ -236,6 +237,7 @@ def test_credentials_are_never_shown(web, mock):
         f"a = LOAD '{public}' AS (n:int, s:int); EXPLAIN a; ILLUSTRATE a; DUMP a; history;",
         f"a = LOAD '{public}' USING PigStorage(',', '-tagPath'); DUMP (LIMIT a 1);",
         f"a = LOAD 'x' '{public}';",
+        f"a = LOAD 'x'; b = STREAM a THROUGH `cat {public}`; EXPLAIN b;",
         "SET fs.s3a.secret.key 'hush'; SET fs.s3a.secret.key; SET; oops;",
         "SET fs.s3a.secret.key 'hush'; SET fs.s3a.secret.key; SET;",
     ]:
@@ -323,6 +325,41 @@ def test_an_output_that_another_run_made_meanwhile_is_kept(bucket, between):
     between(lambda request: "partNumber" in request.path and bucket.put("out/theirs", b""))
     assert "already exists" in bucket.error("a = LOAD 'in'; STORE a INTO '$R/out';")
     assert bucket.files() == ["out/theirs"]
+
+
+def test_a_user_who_may_list_only_some_prefixes(bucket, between):
+    bucket.put("in", b"1\n")
+    bucket.put("secret", b"1\n")
+    between(lambda r: r.command == "HEAD" and not r.path.endswith("/in") and not r.reply(403))
+    bucket.lines("a = LOAD '$R/in'; STORE a INTO '$R/out'; mv $R/out $R/moved;")
+    assert bucket.files() == ["in", "moved/_SUCCESS", "moved/part-m-00000", "secret"]
+    assert "403" in bucket.error("cat $R/secret;")
+
+
+def test_a_folder_that_is_marked_by_an_empty_object(web, mock):
+    sizes = {"in": 0, "in/part": 2, "in_$folder$": 0}
+
+    def answer(request):
+        key = request.path.removeprefix("/bucket/")
+        if request.command == "HEAD":
+            return request.reply(
+                200 if key in sizes else 404, {"ETag": "1"}, bytes(sizes.get(key, 0))
+            )
+        if key in sizes:
+            return serve(request, b"1\n")
+        prefix = unquote(key.split("prefix=")[1])
+        page = "".join(
+            "<CommonPrefixes><Prefix>in/</Prefix></CommonPrefixes>"
+            if "delimiter" in key and "/" in name
+            else f"<Contents><Key>{name}</Key><Size>{size}</Size><ETag>1</ETag></Contents>"
+            for name, size in sizes.items()
+            if name.startswith(prefix)
+        )
+        body = f"<ListBucketResult><IsTruncated>false</IsTruncated>{page}</ListBucketResult>"
+        return request.reply(200, {}, body.encode())
+
+    script = "DUMP (LOAD 's3://bucket/in'); DUMP (LOAD 's3://bucket/i*');"
+    assert web.lines(script, env={"AWS_ENDPOINT_URL": mock(answer).url}) == ["(1)", "(1)"]
 
 
 def test_a_schema_file_that_cannot_be_asked_for(bucket, between):

@@ -9,7 +9,7 @@ void secrets_mask(char *text, size_t size)
     static const char *const patterns[] = {
         "s3[an]?://([^\\s'\"@/:]+:[^\\s'\"@]+)@",
         "https?://([^\\s'\"/?#]+)@",
-        "https?://[][\\w.:@*-]+(?:/[^\\s'\"?(\\\\]*)?\\?([^\\s'\"]+)",
+        "https?://[][\\w.:@*-]+(?:/[^\\s'\"?(\\\\]*)?\\?([^\\s'\"`]+)",
         "(?:set\\s+['\"]?" KEY_PROPERTY "['\"]?\\s+(?:=\\s*)?|" KEY_PROPERTY
         "=)['\"]?([^\\s'\";]+)",
     };

@@ -1,5 +1,6 @@
 #include "inspect/step.h"
 
+#include "base/secrets.h"
 #include "inspect/phrase.h"
 #include "io/file.h"
 
@@ -467,5 +468,8 @@ Steps steps_of(const RunPlan *plan)
 
 const char *step_statement(Arena *arena, const Step *step)
 {
-    return step->name ? arena_printf(arena, "%s = %s", step->name, step->text) : step->text;
+    char *text = arena_printf(arena, "%s%s%s", step->name ? step->name : "",
+                              step->name ? " = " : "", step->text);
+    secrets_mask(text, strlen(text)); /* An option or a command may hold a URL. */
+    return text;
 }

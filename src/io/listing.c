@@ -110,9 +110,12 @@ static bool expand_choices(Arena *arena, const char *rest, Paths *patterns, Erro
     return true;
 }
 
-static int compare_paths(const void *a, const void *b)
+/* In an object store a file and a folder may have one name. */
+static int compare_paths(const void *first, const void *second)
 {
-    return strcmp(((const FileStatus *)a)->file.path, ((const FileStatus *)b)->file.path);
+    const FileStatus *a = first, *b = second;
+    int order = strcmp(a->file.path, b->file.path);
+    return order ? order : (int)a->kind - (int)b->kind;
 }
 
 static bool is_glob(const char *path) { return strpbrk(path, "*?[{") && path_has_folders(path); }

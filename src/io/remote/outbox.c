@@ -121,7 +121,7 @@ static void send_parts(Outbox *outbox, const FileStatus *local, bool is_complete
     for (bool is_last = false; upload && !is_last && !outbox->is_stopped;) {
         uint64_t first_bytes = MAX(outbox->site->request_bytes, LEAST_PART_BYTES);
         uint64_t full = MIN(first_bytes << upload->part_count / PARTS_PER_DOUBLING, 5ULL << 30);
-        is_last = !outbox->uploader->takes_parts || size - upload->size <= full;
+        is_last = !outbox->uploader->takes_parts || size <= upload->size + full;
         if (is_last && !is_complete)
             break;
         Part part = {upload,

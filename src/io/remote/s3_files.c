@@ -121,22 +121,40 @@ static const char *keys_below(Arena *arena, const char *folder, const char *pref
                         prefix);
 }
 
+/* Sets `*first` to the path of the first key with the prefix, or to NULL. */
+static bool find_first(HttpCall *call, const char *prefix, const char **first)
+{
+    Listing listing = {prefix, LIST_DEEP, true, &call->arena};
+    bool ok = list_keys(call, &listing);
+    *first = listing.entries.count ? listing.entries.items->file.path : NULL;
+    return ok;
+}
+
+static bool find_status(HttpCall *call, Arena *arena, FileStatus *status)
+{
+    const char *path = call->path, *first;
+    bool is_told = !*s3_key(path) || s3_head(call, arena, status);
+    /* The answer to HEAD has no words, so after a refusal a listing says why. */
+    status->is_forbidden = call->status == 403;
+    if (!is_told && !status->is_forbidden && call->status != 400)
+        return false;
+    if (status->file.size) /* Some tools mark a folder with an empty object of its name. */
+        return true;
+    if (!find_first(call, keys_below(&call->arena, path, ""), &first))
+        return status->kind == ENTRY_FILE;
+    if (first || !*s3_key(path)) {
+        *status = entry_at(path, true);
+        return true;
+    }
+    /* Who may list only some prefixes is refused any key that is missing. */
+    return is_told || (find_first(call, s3_key(path), &first) && g_strcmp0(first, path) != 0);
+}
+
 static bool get_status(Arena *arena, FileStatus *status, Error *error)
 {
     const char *path = status->file.path;
     HttpCall call = {site_of(path, s3_setup, error), "read", path, error};
-    if (!call.site)
-        return false;
-    bool ok = !*s3_key(path) || s3_head(&call, arena, status);
-    /* The answer to HEAD has no words, so after a refusal the listing says why. */
-    bool is_refused = !ok && (call.status == 403 || call.status == 400);
-    status->is_forbidden = call.status == 403;
-    if ((ok || is_refused) && status->kind == ENTRY_MISSING) {
-        Listing below = {keys_below(&call.arena, path, ""), LIST_DEEP, true, &call.arena};
-        ok = list_keys(&call, &below) && (ok || below.entries.count);
-        if (ok && (below.entries.count || !*s3_key(path)))
-            *status = entry_at(path, true);
-    }
+    bool ok = call.site && find_status(&call, arena, status);
     http_call_free(&call);
     return ok;
 }
@@ -191,7 +209,7 @@ bool s3_find_keys(HttpCall *call, const char *path, Strings *keys)
 {
     FileStatus itself = {{path}};
     Listing below = {keys_below(&call->arena, path, ""), LIST_DEEP, false, &call->arena};
-    if (!s3_head(call, &call->arena, &itself) || !list_keys(call, &below))
+    if ((!s3_head(call, &call->arena, &itself) && call->status != 403) || !list_keys(call, &below))
         return false;
     if (itself.kind == ENTRY_FILE)
         LIST_ADD(&call->arena, *keys, s3_key(path));
