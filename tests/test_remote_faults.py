@@ -320,6 +320,19 @@ def test_nothing_shows_until_all_is_sent_and_the_mark_is_last(bucket, between):
     assert [kind for kind in kinds if kind] == ["partNumber"] * 3 + ["?uploadId"] * 3 + ["_SUCCESS"]
 
 
+def test_the_store_copies_large_objects_itself(bucket, between):
+    contents = {"large one": TEXT * 170, "medium": TEXT * 10}
+    for name, content in contents.items():
+        bucket.put(f"in/{name}", content)
+    server = between(lambda request: False)
+    bucket.lines("mv $R/in $R/out;", SMALL)
+    assert {name: bucket.get(name) for name in bucket.files()} == {
+        f"out/{name}": content for name, content in contents.items()
+    }
+    assert sum(bool(headers["x-amz-copy-source"]) for headers in server.heard) == 3
+    assert not any(headers["Range"] for headers in server.heard)
+
+
 def test_an_output_that_another_run_made_meanwhile_is_kept(bucket, between):
     bucket.write("in", TEXT * 10)
     between(lambda request: "partNumber" in request.path and bucket.put("out/theirs", b""))

@@ -168,6 +168,14 @@ bool draft_send(Draft *draft, const char *name, Error *error)
     return ok;
 }
 
+bool draft_copy(Draft *draft, const char *name, const InputFile *from, bool *copies, Error *error)
+{
+    *copies = false;
+    return !draft->outbox ||
+           outbox_copy(draft->outbox, path_resolve(&draft->arena, draft->folder, name), from,
+                       copies, error);
+}
+
 static bool rename_into_place(Draft *draft, bool replace, Error *error)
 {
     /* After an exchange the old output has the draft's name, and draft_free() removes it. */

@@ -5,7 +5,7 @@
  * For a remote target it lies in $TMPDIR, and an outbox takes its files from there. */
 #pragma once
 
-#include "base/error.h"
+#include "io/file.h"
 
 typedef struct Draft Draft;
 
@@ -23,6 +23,10 @@ MUST_USE bool draft_add_folder(Draft *draft, const char *name, Error *error);
 /* Optional, after appending to a large file: lets its start go on to a remote target, and may wait
  * for that. What has gone can no longer be read from the file. */
 MUST_USE bool draft_send(Draft *draft, const char *name, Error *error);
+/* Lets a remote store fill a file that is still empty from one of its own, whose strings must
+ * outlive the draft. If it succeeds without `*copies`, the caller has to. */
+MUST_USE bool draft_copy(Draft *draft, const char *name, const InputFile *from, bool *copies,
+                         Error *error);
 /* With `replace`, what was at the target is swapped out in one step and then removed. */
 MUST_USE bool draft_publish(Draft *draft, bool replace, Error *error);
 /* Removes the files unless they were published. */

@@ -248,9 +248,13 @@ static bool copy_into(const FileJob *job, const FileStatus *from, Draft *draft, 
 {
     if (from->kind != ENTRY_FOLDER) {
         Output to = {draft_open_file(draft, name, job->error), draft, name};
-        return to.file >= 0 && finish_output(job, &to,
-                                             restrict_mode(job, to.file, from->mode) &&
-                                                 pour(job, &from->file, &to));
+        if (to.file < 0)
+            return false;
+        bool is_copied;
+        bool ok = restrict_mode(job, to.file, from->mode) &&
+                  draft_copy(draft, name, &from->file, &is_copied, job->error) &&
+                  (is_copied || pour(job, &from->file, &to));
+        return finish_output(job, &to, ok);
     }
     FileStatuses entries = {0};
     bool ok = get_entries(job, from, &entries) && draft_add_folder(draft, name, job->error);

@@ -56,7 +56,8 @@ static void run_errand(void *task, void *unused)
     pthread_mutex_lock(&outbox->lock);
     if (!ok && !outbox->has_failed) {
         outbox->error = error;
-        outbox->has_failed = outbox->is_stopped = true;
+        outbox->has_failed = true;
+        outbox->is_stopped = true;
     }
     outbox->pending_count--;
     pthread_cond_broadcast(&outbox->done);
@@ -118,10 +119,10 @@ static void send_parts(Outbox *outbox, const FileStatus *local, bool is_complete
 {
     Upload *upload = outbox->is_stopped ? NULL : upload_of(outbox, local);
     uint64_t size = local->kind == ENTRY_FILE ? local->file.size : 0;
-    for (bool is_last = false; upload && !is_last && !outbox->is_stopped;) {
+    while (upload && !upload->is_whole && !outbox->is_stopped) {
         uint64_t first_bytes = MAX(outbox->site->request_bytes, LEAST_PART_BYTES);
         uint64_t full = MIN(first_bytes << upload->part_count / PARTS_PER_DOUBLING, 5ULL << 30);
-        is_last = !outbox->uploader->takes_parts || size <= upload->size + full;
+        bool is_last = !outbox->uploader->takes_parts || size <= upload->size + full;
         if (is_last && !is_complete)
             break;
         Part part = {upload,
@@ -129,6 +130,7 @@ static void send_parts(Outbox *outbox, const FileStatus *local, bool is_complete
                      {-1, upload->size, is_last ? size - upload->size : full},
                      is_last && !upload->size};
         upload->size += part.bytes.size;
+        upload->is_whole = is_last;
         start_errand((Errand){outbox, outbox->uploader->send, part, true});
     }
 }
@@ -191,6 +193,23 @@ static bool send_local(Outbox *outbox, const char *path, bool is_complete, Error
 bool outbox_send(Outbox *outbox, const char *path, Error *error)
 {
     return send_local(outbox, path, false, error);
+}
+
+bool outbox_copy(Outbox *outbox, const char *path, const InputFile *origin, bool *copies,
+                 Error *error)
+{
+    uint64_t least_bytes = outbox->uploader->least_copied_bytes;
+    *copies = least_bytes && origin->size >= least_bytes && origin->version &&
+              path_within(origin->path, outbox->site->root);
+    FileStatus local = {{path, origin->size}, ENTRY_FILE};
+    pthread_mutex_lock(&outbox->lock);
+    if (*copies && !outbox->is_stopped) {
+        upload_of(outbox, &local)->origin = *origin;
+        send_parts(outbox, &local, true);
+    }
+    bool ok = check_stopped(outbox, error);
+    pthread_mutex_unlock(&outbox->lock);
+    return ok;
 }
 
 bool outbox_finish(Outbox *outbox, Error *error)

@@ -19,6 +19,8 @@ typedef struct {
     const char *source; /* NULL for a folder */
     uint64_t size;      /* of the parts that have been handed out, and in the end of the file */
     size_t part_count;
+    bool is_whole;    /* all parts have been handed out */
+    InputFile origin; /* with a path if the store itself copies that, and `source` is empty */
     /* For the uploader: */
     pthread_mutex_t lock;
     Arena arena;
@@ -54,7 +56,8 @@ typedef bool PartStep(HttpCall *call, const Outbox *outbox, const Part *part);
 
 struct Uploader {
     SiteSetup *setup;
-    bool takes_parts; /* otherwise each file is one part, which is sent at the end */
+    bool takes_parts;            /* otherwise each file is one part, which is sent at the end */
+    uint64_t least_copied_bytes; /* of a file that `send` can take from its origin; 0 for none */
     PartStep *send;
     /* Shows them all. With `exists`, in place of what is at the target. */
     bool (*publish)(HttpCall *call, Outbox *outbox, bool exists);
@@ -65,6 +68,9 @@ struct Uploader {
 Outbox *outbox_new(const Uploader *uploader, const char *target, const char *source, Error *error);
 /* Starts to send the full parts of the local file at `path`. Waits if many are under way. */
 MUST_USE bool outbox_send(Outbox *outbox, const char *path, Error *error);
+/* Has the store copy one of its own files, in place of the empty local one at `path`, if it can. */
+MUST_USE bool outbox_copy(Outbox *outbox, const char *path, const InputFile *origin, bool *copies,
+                          Error *error);
 /* Sends all the rest. */
 MUST_USE bool outbox_finish(Outbox *outbox, Error *error);
 MUST_USE bool outbox_publish(Outbox *outbox, bool replace, Error *error);

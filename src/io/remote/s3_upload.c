@@ -30,6 +30,24 @@ static bool begin(HttpCall *call, Upload *upload)
     return ok && (id || http_fail_reply(call));
 }
 
+static Strings copy_headers(HttpCall *call, const Part *part)
+{
+    Arena *arena = &call->arena;
+    const InputFile *origin = &part->upload->origin;
+    Strings headers = {0};
+    LIST_ADD(arena, headers,
+             arena_printf(arena, "x-amz-copy-source: /%s/%s", call->site->authority,
+                          url_escape(arena, s3_key(origin->path), "/")));
+    LIST_ADD(arena, headers,
+             arena_printf(arena, "x-amz-copy-source-if-match: \"%s\"", origin->version));
+    if (!part->is_only) /* A range is refused for a small object. */
+        LIST_ADD(arena, headers,
+                 arena_printf(arena, "x-amz-copy-source-range: bytes=%ju-%ju",
+                              (uintmax_t)part->bytes.offset,
+                              (uintmax_t)(part->bytes.offset + part->bytes.size - 1)));
+    return headers;
+}
+
 static bool send_part(HttpCall *call, const Outbox *outbox, const Part *part)
 {
     Upload *upload = part->upload;
@@ -42,10 +60,14 @@ static bool send_part(HttpCall *call, const Outbox *outbox, const Part *part)
         return false;
     const char *query =
         arena_printf(&call->arena, "partNumber=%zu&%s", part->number + 1, id_query(call, upload));
-    if (!s3_request(call, (S3Request){"PUT", s3_key(call->path), query, .sent = &part->bytes},
-                    NULL))
+    bool copies = upload->origin.path;
+    S3Request request = {"PUT", s3_key(call->path), query,
+                         copies ? copy_headers(call, part) : (Strings){0},
+                         .sent = copies ? NULL : &part->bytes};
+    XmlElements reply;
+    if (!s3_request(call, request, &reply))
         return false;
-    const char *tag = http_header(call, "etag");
+    const char *tag = copies ? xml_find(&reply, "CopyPartResult/ETag") : http_header(call, "etag");
     if (!tag)
         return http_fail_reply(call);
     pthread_mutex_lock(&upload->lock);
@@ -175,4 +197,4 @@ static void abandon(HttpCall *call, Outbox *outbox)
     (void)!outbox_each(outbox, abort_upload, call->error);
 }
 
-const Uploader s3_uploader = {s3_setup, true, send_part, publish, abandon};
+const Uploader s3_uploader = {s3_setup, true, SMALL_BYTES + 1, send_part, publish, abandon};

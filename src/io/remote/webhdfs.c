@@ -384,7 +384,7 @@ static void abandon(HttpCall *call, Outbox *outbox)
     perform(call, removal(outbox->hidden), NULL);
 }
 
-static const Uploader uploader = {set_up, false, send_file, publish, abandon};
+static const Uploader uploader = {set_up, false, 0, send_file, publish, abandon};
 
 const FileSystem hdfs_files = {get_status, open_file, list,  make_folders, remove_tree,
                                move,       set_mode,  touch, canonical,    &uploader};
