@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import random
+import re
 from pathlib import Path
 from urllib.parse import quote, unquote_plus
 
@@ -255,3 +256,18 @@ def test_case_is_mapped_alike_when_a_character_is_met_again(trotter):
     trotter.write("words", "".join(word + "\n" for word in words))
     script = "w = LOAD 'words' AS (w:chararray); DUMP (FOREACH w GENERATE UPPER(w), LOWER(w));"
     assert trotter.lines(script) == [f"({word.upper()},{word.lower()})" for word in words]
+
+
+@pytest.mark.parametrize(
+    "pattern", [".*(ab|c).*", ".*?^a.*", ".*(a)b*\\1$.*", ".*+a.*", "(?s).*b\\b.*", ".*(?<=a)c?.+"]
+)
+def test_a_pattern_between_two_runs_of_anything(trotter, pattern):
+    chance = random.Random(5)
+    words = ["".join(chance.choices("aabc |é", k=chance.randrange(1, 7))) for _ in range(500)]
+    trotter.write("words", "".join(word + "\n" for word in words))
+    quoted = pattern.replace("\\", "\\\\")
+    script = f"""w = LOAD 'words' AS (w:chararray);
+        DUMP (FILTER w BY REPLACE(w, '[|]', '\\n') MATCHES '{quoted}');"""
+    strict = pattern.replace("$", r"(?=\n?\Z)")
+    expected = [f"({word})" for word in words if re.fullmatch(strict, word.replace("|", "\n"))]
+    assert trotter.lines(script) == expected

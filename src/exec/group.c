@@ -95,27 +95,21 @@ static Vector *kept_keys(const Grouper *grouper, Arena *arena, const Groups *gro
 typedef struct {
     Grouper *grouper;
     const SortedRange *range;
-    size_t piece_rows;
+    size_t piece_rows;    /* a piece has the groups that start among so many */
+    const size_t *starts; /* of each piece, and then the end */
 } GroupPieces;
-
-/* A piece has the groups that start among its rows. */
 static bool emit_groups(void *state, Worker *worker, size_t piece)
 {
     const GroupPieces *job = state;
     const Node *node = job->grouper->op.node;
     const SortItem *items = job->range->items;
     Arena *arena = &worker->arena;
-    size_t start = piece * job->piece_rows, end = MIN(job->range->count, start + job->piece_rows);
-    while (start < end && items[start].word)
-        start++;
-    if (start == end)
-        return true;
-    Groups groups = {items + start, .firsts = NEW_ARRAY(arena, const char *, end - start)};
-    for (size_t i = start; i < end; i++)
+    size_t start = job->starts[piece], end = job->starts[piece + 1];
+    Groups groups = {items + start,
+                     .firsts = NEW_ARRAY(arena, const char *, MIN(end - start, job->piece_rows))};
+    for (size_t i = start; i < MIN(end, start + job->piece_rows); i++)
         if (!items[i].word)
             groups.firsts[groups.group_count++] = items[i].ref;
-    while (end < job->range->count && items[end].word)
-        end++;
     if ((groups.row_count = end - start) >= NO_ROW)
         return error_set(&worker->error, "a group has more rows than the limit of %u", NO_ROW - 1);
     Vector *rows = vector_tuple(arena, NULL, node->type->field_count, groups.group_count);
@@ -135,8 +129,19 @@ static bool emit_range(Operator *op, const SortedRange *range)
 {
     GroupPieces job = {(Grouper *)op, range,
                        MIN(rows_for_piece(op, range->count), range->rows_in_batch)};
-    return run_pieces(op, (Pieces){divide_up(range->count, job.piece_rows), emit_groups, &job, NULL,
-                                   range->stretch});
+    Arena arena = {0};
+    LIST(size_t) starts = {0};
+    for (size_t row = 0; row < range->count;) {
+        LIST_ADD(&arena, starts, row);
+        for (row += job.piece_rows; row < range->count && range->items[row].word;)
+            row++;
+    }
+    LIST_ADD(&arena, starts, range->count);
+    job.starts = starts.items;
+    bool is_wanted =
+        run_pieces(op, (Pieces){starts.count - 1, emit_groups, &job, NULL, range->stretch});
+    arena_free(&arena);
+    return is_wanted;
 }
 
 static bool produce_groups(Operator *op, Worker *worker)

@@ -14,9 +14,11 @@ typedef struct {
     uint64_t high, low;
 } Prefix;
 
+/* The worst is kept apart, since most rows are only compared with that. */
 typedef struct {
+    Prefix worst;
     size_t count;
-    Prefix worst_first[];
+    Prefix *worst_first; /* NULL while there is one */
 } Heap;
 
 typedef struct {
@@ -35,8 +37,7 @@ static bool open_top(Operator *op, Worker *worker)
     Top *top = (Top *)op;
     top->locals = NEW_ZEROS(op->run->arena, Local, pool_size(op->run->pool));
     for (size_t i = 0; i < pool_size(op->run->pool); i++)
-        top->locals[i].table =
-            key_table_make(sizeof(Heap) + op->node->limit * sizeof(Prefix), &op->run->budget);
+        top->locals[i].table = key_table_make(sizeof(Heap), &op->run->budget);
     return true;
 }
 
@@ -60,9 +61,12 @@ static bool is_before(Prefix a, Prefix b)
     return ((UInt128)a.high << 64 | a.low) < ((UInt128)b.high << 64 | b.low);
 }
 
-static void heap_add(Heap *heap, Prefix prefix)
+static void heap_add(Arena *arena, Heap *heap, Prefix prefix)
 {
     size_t at = heap->count++;
+    if (!(at & (at - 1)))
+        heap->worst_first = arena_enlarge(arena, at > 1 ? heap->worst_first : &heap->worst, at,
+                                          &(size_t){0}, sizeof prefix);
     for (; at && is_before(heap->worst_first[(at - 1) / 2], prefix); at = (at - 1) / 2)
         heap->worst_first[at] = heap->worst_first[(at - 1) / 2];
     heap->worst_first[at] = prefix;
@@ -81,16 +85,22 @@ static void heap_replace_worst(Heap *heap, Prefix prefix)
     heap->worst_first[at] = prefix;
 }
 
-static bool admit(Heap *heap, size_t limit, Prefix prefix)
+static bool admit(Arena *arena, Heap *heap, size_t limit, Prefix prefix)
 {
-    if (heap->count < limit)
-        heap_add(heap, prefix);
-    else if (LIKELY(is_before(heap->worst_first[0], prefix)))
+    if (heap->count == limit && LIKELY(is_before(heap->worst, prefix)))
         return false;
-    else if (is_before(prefix, heap->worst_first[0]))
-        heap_replace_worst(heap, prefix);
-    else /* An equal key loses to the earlier row, but a cut one may differ further on. */
+    /* An equal key loses to the earlier row, but a cut one may differ further on. */
+    if (heap->count == limit && !is_before(prefix, heap->worst))
         return (uint8_t)prefix.low > KEY_INLINE_BYTES;
+    if (!heap->count || limit == 1) {
+        *heap = (Heap){prefix, 1};
+        return true;
+    }
+    if (heap->count < limit)
+        heap_add(arena, heap, prefix);
+    else
+        heap_replace_worst(heap, prefix);
+    heap->worst = heap->worst_first[0];
     return true;
 }
 
@@ -98,11 +108,13 @@ static bool admit(Heap *heap, size_t limit, Prefix prefix)
 static bool has_too_many_groups(const Local *local, const Budget *budget)
 {
     enum { ENOUGH_TO_JUDGE = 1 << 16 };
-    double rows = (double)local->row_count, groups = (double)local->table.count;
+    double rows = (double)local->row_count, groups = (double)local->table.count,
+           group_bytes =
+               (double)local->table.entry_bytes + (double)local->table.arena.held_bytes / groups;
     if (groups > ENOUGH_TO_JUDGE && groups > rows / 2)
         groups = rows * rows / (2 * (rows - groups) + 1);
-    return groups > 1 && groups * (double)local->table.entry_bytes >
-                             (double)MIN(MOST_TABLE_BYTES, budget->limit_bytes / 32);
+    return groups > 1 &&
+           groups * group_bytes > (double)MIN(MOST_TABLE_BYTES, budget->limit_bytes / 32);
 }
 
 static bool drop_losers(Operator *op, Worker *worker, size_t input, Vector *rows)
@@ -126,7 +138,7 @@ static bool drop_losers(Operator *op, Worker *worker, size_t input, Vector *rows
              *chosen = NEW_ARRAY(arena, uint32_t, rows->count);
     key_table_insert(table, keys, keys_hash(arena, keys, key_count), key_count, groups);
     for (size_t i = 0, count = rows->count, limit = node->limit; i < count; i++)
-        if (admit(key_table_state(table, groups[i]), limit, prefix_of(order[i])))
+        if (admit(&table->arena, key_table_state(table, groups[i]), limit, prefix_of(order[i])))
             chosen[kept++] = (uint32_t)i;
     local->row_count += rows->count;
     if ((local->has_given_up = has_too_many_groups(local, &op->run->budget)))

@@ -205,7 +205,7 @@ bool suspect_quotes(Context *context, Str lines, char delimiter, bool start_file
 }
 
 /* Untyped text may itself be a whole tuple, bag or map, which does. */
-static bool reads_back(Value value)
+static ALWAYS_INLINE bool reads_back(Value value)
 {
     Str text = value.text;
     bool is_plain = true;
@@ -229,14 +229,13 @@ static bool check_value(Context *context, Value value, bool is_nested)
 
 static bool check_vector(Context *context, Vector *vector, bool is_nested)
 {
-    if (vector->kind == KIND_ANY || (is_nested && kind_is_text(vector->kind))) {
-        for (size_t i = 0; i < vector->count; i++)
-            if (!check_value(context,
-                             vector->kind == KIND_ANY ? vector->values[i]
-                                                      : value_text(vector->kind, vector->texts[i]),
-                             is_nested))
-                return false;
-    }
+    for (size_t i = 0; vector->kind == KIND_ANY && i < vector->count; i++)
+        if (!check_value(context, vector->values[i], is_nested))
+            return false;
+    for (size_t i = 0; is_nested && kind_is_text(vector->kind) && i < vector->count; i++)
+        if (UNLIKELY(!reads_back(value_text(vector->kind, vector->texts[i]))) &&
+            !check_value(context, value_text(vector->kind, vector->texts[i]), true))
+            return false;
     if (!kind_is_complex(vector->kind) || vector->unparsed_values)
         return true;
     vector = vector->kind == KIND_TUPLE ? vector : list_compact(context->arena, vector);

@@ -111,8 +111,12 @@ static int compare(Arena *arena, const Value *a, const Value *b)
 
 static void offer_values(Call *call, States states, const uint32_t *groups, const Value *values)
 {
+    enum { AHEAD = 16 };
     int direction = wants_least(call) ? -1 : 1;
     for (size_t i = 0; i < call->row_count; i++) {
+        const BestValue *later = state_of(states, groups[MIN(i + AHEAD, call->row_count - 1)]);
+        if (kind_is_text(values[i].kind))
+            __builtin_prefetch(later->best.text.data);
         BestValue *state = state_of(states, groups[i]);
         const Value *value = &values[i];
         if (value->kind == KIND_NULL ||

@@ -38,6 +38,7 @@ struct Regex {
     Str literal; /* all that the pattern matches; `data` is NULL if it is not so simple */
     const Separator *separator; /* may be NULL */
     const Steps *steps;         /* may be NULL */
+    const Regex *middle;        /* of a whole `.*X.*`: a search for X; otherwise NULL */
     Program *programs;          /* by whether the text is ASCII */
 };
 
@@ -120,6 +121,31 @@ static const Separator *as_separator(Arena *arena, const RegexNode *node)
     return node->kind == REGEX_SET ? CLONE(arena, &separator) : NULL;
 }
 
+static bool is_any_run(const RegexNode *node)
+{
+    UInt128 line_breaks = 1 << '\n' | 1 << '\r';
+    return node->kind == REGEX_REPEAT && !node->least && node->most == UNBOUNDED &&
+           *node->text != '+' && node->children.items[0]->kind == REGEX_SET &&
+           (node->children.items[0]->set.ascii | line_breaks) == ALL_ASCII;
+}
+
+/* In one line of ASCII, a search finds whether the whole matches, without backtracking from the
+ * end. */
+static const Regex *middle_of(Arena *arena, const Regex *regex)
+{
+    RegexNode root = *regex->tree.root;
+    if (root.kind != REGEX_SEQUENCE || root.children.count < 3 || regex->tree.tests_last_end ||
+        !is_any_run(root.children.items[0]) ||
+        !is_any_run(root.children.items[root.children.count - 1]))
+        return NULL;
+    root.children.items++;
+    root.children.count -= 2;
+    Regex middle = {arena, regex->pattern, REGEX_SEARCH, regex->tree,
+                    .programs = NEW_ZEROS(arena, Program, 2)};
+    middle.tree.root = CLONE(arena, &root);
+    return CLONE(arena, &middle);
+}
+
 static Regex *regex_new(Arena *arena, Str pattern, RegexMode mode, Error *error)
 {
     Regex *regex = NEW(arena, Regex);
@@ -135,6 +161,8 @@ static Regex *regex_new(Arena *arena, Str pattern, RegexMode mode, Error *error)
     buffer_free(&literal);
     if (mode == REGEX_SEARCH)
         regex->separator = as_separator(arena, regex->tree.root);
+    else
+        regex->middle = middle_of(arena, regex);
     return regex;
 }
 
@@ -145,6 +173,11 @@ const Regex *regex_compile(Arena *arena, Str pattern, RegexMode mode, Error *err
         if (!compile_program(regex, for_ascii, error))
             return NULL;
         compile_machine_code(&regex->programs[for_ascii]);
+    }
+    if (regex && regex->middle) {
+        if (!compile_program(regex->middle, true, error))
+            return NULL;
+        compile_machine_code(&regex->middle->programs[true]);
     }
     return regex;
 }
@@ -329,6 +362,18 @@ Str matcher_group(const Matcher *matcher, size_t group)
     return (Str){matcher->text.data + start, end - start};
 }
 
+static bool is_one_ascii_line(Str text)
+{
+    uint64_t others = 0;
+    for (size_t at = 0; at < text.size; at += 16) {
+        __m128i bytes = simd_load(text.data + at);
+        others |= simd_mask(_mm_or_si128(
+                      bytes, _mm_or_si128(simd_equal(bytes, '\n'), simd_equal(bytes, '\r')))) &
+                  low_bits(text.size - at);
+    }
+    return !others;
+}
+
 bool regex_match_rows(Context *context, const Regex *regex, const Str *texts, size_t count,
                       Matches out)
 {
@@ -341,7 +386,8 @@ bool regex_match_rows(Context *context, const Regex *regex, const Str *texts, si
                                   out.first_group, out.group_count});
         if (regex->steps && out.matched[i] != IN_DOUBT)
             continue;
-        matcher_start(matcher, regex, texts[i]);
+        bool searches = regex->middle && !out.group_count && is_one_ascii_line(texts[i]);
+        matcher_start(matcher, searches ? regex->middle : regex, texts[i]);
         MatchResult result = matcher_next(matcher);
         if (result == MATCH_FAILED)
             return false;

@@ -4,12 +4,12 @@
 
 #include "functions/top.h"
 
-enum { MOST_IN_ALL = 1 << 20, MOST_IN_GROUP = 100 };
+enum { MOST_ROWS = 1 << 20 };
 
-static size_t constant_limit(const Expr *count, size_t most)
+static size_t constant_limit(const Expr *count)
 {
     bool is_known = count->kind == EXPR_CONSTANT && count->constant->valid[0];
-    return is_known && (uint64_t)count->constant->longs[0] <= most
+    return is_known && (uint64_t)count->constant->longs[0] <= MOST_ROWS
                ? (size_t)count->constant->longs[0]
                : 0;
 }
@@ -33,7 +33,7 @@ static void limit_sort(RunPlan *plan, const Node *limit)
         node = node_input(node);
     if (node->kind == NODE_SORT && node->consumers.count == 1)
         insert_top(plan, node, expr_tuple(plan->graph.arena, NULL, NULL, 0), node->order,
-                   constant_limit(limit->expr, MOST_IN_ALL));
+                   constant_limit(limit->expr));
 }
 
 /* A tuple of the bag, made from a row of the group's input; NULL unless the bag is the group's, at
@@ -102,13 +102,13 @@ static void limit_groups(RunPlan *plan, Node *group)
                *tuple = tuple_of(&plan->graph, ranked_bag(uses.limited), uses.input);
     if (uses.limited->kind == EXPR_CALL) {
         const Ranking *ranking = ranking_of(uses.limited->function);
-        if (ranking->limit && ranking->limit <= MOST_IN_GROUP)
+        if (ranking->limit && ranking->limit <= MOST_ROWS)
             insert_top(plan, group, keys, ranking_order(arena, ranking, tuple), ranking->limit);
         return;
     }
     const Expr *sorted = uses.limited->args[0];
     Ordering order = {expr_substitute(arena, sorted->body, tuple), sorted->descending};
-    insert_top(plan, group, keys, order, constant_limit(uses.limited->args[1], MOST_IN_GROUP));
+    insert_top(plan, group, keys, order, constant_limit(uses.limited->args[1]));
 }
 
 void rule_top_rows(RunPlan *plan)
