@@ -28,7 +28,7 @@ EXAMPLES = [
 
 def run_python(code, folder, module_folder):
     (folder / "example.py").write_text(code)
-    runner = ["-m", "pytest", "-q"] if "def test_" in code else []
+    runner = ["-m", "pytest", "--basetemp=temporary"] if "def test_" in code else []
     return subprocess.run(
         [sys.executable, *runner, "example.py"],
         cwd=folder,
@@ -44,7 +44,7 @@ def test_example(trotter, module_folder, page, language, code, outcome, expected
     if "import trotter" in code:
         done = run_python(code, trotter.folder, module_folder)
     elif language == "pig":
-        done = trotter.run(VISITS + code, *["-dryrun"] * (page in PARSED_ONLY))
+        done = trotter.run(VISITS + code, *(["-dryrun"] if page in PARSED_ONLY else []))
     else:
         trotter.name = {"python": "driver.py", "ruby": "job.rb"}[language]
         done = trotter.run(code)
