@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from conftest import COMMAND, ROOT, SANITIZED, Trotter
+from remote import Remote
 
 PIG_HOME = ROOT / "build/pig"
 DATAFU = ROOT / "build/test-jars/datafu-pig-1.6.1.jar"
@@ -168,10 +169,11 @@ def test_loader_with_its_own_splits_schema_and_projection(trotter):
         b = LOAD '3500' USING acme.Numbers() AS (n:long, name, squares, asked);
         c = FOREACH (FILTER b BY name IS NOT NULL) GENERATE asked, n; DUMP c;
         d = FOREACH (GROUP b ALL) GENERATE COUNT_STAR(b); DUMP d;
-        e = LOAD '0' USING acme.Numbers; DUMP e;""",
+        e = LOAD '0' USING acme.Numbers; DUMP e; EXPLAIN e;""",
         *("-threads", "3", "-batch_rows", "300"),
     )
-    assert lines == [
+    assert "  e = LOAD '0' USING acme.Numbers()" in lines
+    assert lines[: lines.index("Plan as written")] == [
         "a: {n: int,name: chararray,squares: {(s: long)},asked: chararray}",
         "(0,,{(0)},[0, 1, 2, 3])",
         "(1,n1,{(1)},[0, 1, 2, 3])",
@@ -182,7 +184,7 @@ def test_loader_with_its_own_splits_schema_and_projection(trotter):
 
 def test_loader_with_its_own_caster(trotter):
     trotter.write("hex/1", "10 ff\n# remark\n")
-    trotter.write("hex/2", "1f\n")
+    trotter.write("hex/2", "1f\n")  # It comes second, since Pig joins small splits by size.
     done = trotter.run(
         """REGISTER acme.jar;
         a = LOAD 'hex/1' USING acme.HexWords AS (x:int, y); DUMP a;
@@ -190,7 +192,7 @@ def test_loader_with_its_own_caster(trotter):
         d = LOAD 'hex/2,hex/1' USING acme.HexWords; DUMP d;
         e = FOREACH d GENERATE $0 + 1, $1; DUMP e;"""
     )
-    rows = "(16,ff) (255) (1f) (10,ff) (32,) (17,ff)"
+    rows = "(16,ff) (255) (10,ff) (1f) (17,ff) (32,)"
     assert done.stdout.split() == rows.split(), done.stderr
     assert "script.pig:2:13: note: this gave a warning" in done.stderr
     assert "'skipped # remark'" in done.stderr
@@ -209,7 +211,7 @@ def test_storers(trotter):
         START
         + """STORE a INTO 'pairs' USING acme.Pairs;
         b = FOREACH (GROUP a BY n PARALLEL 6) GENERATE group; STORE b INTO 'parts' USING acme.Pairs;
-        STORE b INTO 'deep/file' USING acme.Direct; STORE b INTO 'table:t' USING acme.Direct;
+        STORE b INTO 'deep/file' USING acme.Direct; STORE b INTO 'table://t' USING acme.Direct;
         STORE a INTO 'commas' USING acme.Commas;
         c = LOAD 'commas' USING acme.Commas; DESCRIBE c; d = FOREACH c GENERATE n; DUMP d;"""
     )
@@ -220,7 +222,15 @@ def test_storers(trotter):
     assert names_in(trotter.folder / "parts")[2:] == [f"part-r-0000{n}" for n in range(6)]
     assert names_in(trotter.folder / "deep") == ["file"]
     assert (trotter.folder / "deep/file").read_text() == "(1)\n(2)\n(3)\n(4)\n"
-    assert done.stderr.splitlines() == [f"table:t ({n})" for n in range(1, 5)]
+    assert done.stderr.splitlines() == [f"table://t ({n})" for n in range(1, 5)]
+
+
+def test_a_storer_writes_to_a_remote_store(trotter, s3):
+    remote = Remote(trotter.folder, s3)
+    del remote.env["XDG_CACHE_HOME"]
+    remote.lines(START + "STORE a INTO '$R/out' USING acme.Pairs;")
+    assert len(remote.files()) == 3
+    assert remote.get("out/part-m-00000").startswith(b"s=a n=1\n")
 
 
 def test_failures_store_nothing(trotter, starts):
@@ -334,6 +344,7 @@ def test_a_jar_that_the_script_builds_and_the_layout_of_pigs_distribution(trotte
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).symlink_to(jar)
     trotter.write("in", "lack\n")
+    shutil.copy(trotter.folder / "patched.jar", trotter.folder / "new.jar")
     script = f"sh cp acme.jar new.jar\nREGISTER new.jar; REGISTER lacking.jar; {LOAD}"
     script += "b = FOREACH a GENERATE acme.Wrap(s); DUMP b;"
     assert trotter.lines(script, env={"PIG_HOME": str(home)}) == ["(found)"]
@@ -362,6 +373,25 @@ def test_datafu_unchanged(trotter, starts):
         "({(n,1),(m,2)})",
     ]
     assert len(starts()) == 1
+
+
+def test_other_builds_of_piggybank_and_datafu_agree_with_the_native_forms(trotter, starts):
+    for jar, package in (PIGGYBANK, "org/apache/pig/piggybank"), (DATAFU, "datafu/pig"):
+        with zipfile.ZipFile(shutil.copy(jar, trotter.folder), "a") as archive:
+            archive.writestr(f"{package}/Added.class", "added")
+    trotter.write("csv/1", 'n,s\n1,"a,b"\n5,c\n')
+    trotter.write("csv/2", "n,s\n3,d\n")
+    script = """DEFINE Csv CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER');
+        a = LOAD 'csv' USING Csv AS (n:long, s:chararray); DUMP a;
+        b = FOREACH (GROUP a ALL) GENERATE ROUND(datafu.pig.stats.VAR(a.n)),
+            FLATTEN(org.apache.pig.piggybank.evaluation.MaxTupleBy1stField(a));
+        DUMP b; rmf out
+        STORE a INTO 'out' USING MultiStorage('out', '0');
+        c = LOAD 'out/5' AS (n, s); DUMP c;"""
+    flag = "-Dudf.import.list=org.apache.pig.piggybank.storage"
+    rows = ["(1,a,b)", "(5,c)", "(3,d)", "(3,5,c)", "(5,c)"]
+    assert (trotter.lines(script, flag), len(starts())) == (rows, 0)
+    assert (trotter.lines("REGISTER *-?.*.jar;" + script, flag), len(starts())) == (rows, 1)
 
 
 def test_classes_of_pigs_that_have_no_native_form(trotter):

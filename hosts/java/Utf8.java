@@ -25,16 +25,19 @@ final class Utf8 {
         return to.flip().toString();
     }
 
+    private static boolean isEscape(int letter) {
+        return letter >= 0xDC80 && letter <= 0xDCFF;
+    }
+
     static byte[] encode(String text) {
-        byte[] plain = text.getBytes(UTF_8);
-        for (byte each : plain) {
-            if (each == '?') { // what a lone surrogate becomes
+        for (int i = 0; i < text.length(); i++) {
+            if (isEscape(text.charAt(i))) {
                 ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-                text.codePoints().forEach(letter -> bytes.writeBytes(letter >= 0xDC80 && letter <= 0xDCFF
+                text.codePoints().forEach(letter -> bytes.writeBytes(isEscape(letter)
                         ? new byte[] {(byte) letter} : Character.toString(letter).getBytes(UTF_8)));
                 return bytes.toByteArray();
             }
         }
-        return plain;
+        return text.getBytes(UTF_8);
     }
 }

@@ -120,30 +120,65 @@ final class Writer {
     }
 
     private static char tag(Object value) {
-        return value == null ? 'n' : value instanceof Nested nested ? nested.tag : TAGS.getOrDefault(value.getClass(), '?');
+        return value == null ? 'n' : value instanceof String ? 's' : value instanceof Nested nested ? nested.tag
+                : TAGS.getOrDefault(value.getClass(), '?');
+    }
+
+    /** Whether all have the tag of the first. */
+    private static boolean isUniform(List<Object> values) {
+        char first = tag(values.get(0));
+        for (Object value : values) {
+            if (tag(value) != first) {
+                return false;
+            }
+        }
+        return true;
     }
 
     void column(List<Object> values) {
-        String tags = "";
+        if (!values.isEmpty() && isUniform(values)) {
+            part(values);
+            return;
+        }
         List<List<Object>> parts = new ArrayList<>();
-        byte[] which = new byte[values.size()];
-        for (int i = 0; i < which.length; i++) {
-            char tag = tag(values.get(i));
-            if (tags.indexOf(tag) < 0) {
-                tags += tag;
+        byte[] partOfTag = new byte[128]; // from 1
+        room(9 + values.size()).put((byte) 'x').putInt(values.size());
+        for (Object value : values) {
+            char tag = tag(value);
+            if (partOfTag[tag] == 0) {
                 parts.add(new ArrayList<>());
+                partOfTag[tag] = (byte) parts.size();
             }
-            which[i] = (byte) tags.indexOf(tag);
-            parts.get(which[i]).add(values.get(i));
+            bytes.put((byte) (partOfTag[tag] - 1));
+            parts.get(partOfTag[tag] - 1).add(value);
         }
-        if (parts.size() != 1) {
-            room(9 + which.length).put((byte) 'x').putInt(which.length).put(which).putInt(parts.size());
-        }
+        number(parts.size());
         parts.forEach(this::part);
+    }
+
+    /** Tuples that all have one width go field by field, so that each column has one type. */
+    private boolean tuples(List<Object> values) {
+        int width = ((Nested) values.get(0)).items.size();
+        if (values.size() == 1 || !values.stream().allMatch(value -> ((Nested) value).items.size() == width)) {
+            return false;
+        }
+        room(9).put((byte) 'T').putInt(values.size()).putInt(width);
+        List<Object> fields = new ArrayList<>(values);
+        for (int field = 0; field < width; field++) {
+            for (int row = 0; row < fields.size(); row++) {
+                fields.set(row, ((Nested) values.get(row)).items.get(field));
+            }
+            number(0);
+            column(fields);
+        }
+        return true;
     }
 
     private void part(List<Object> values) {
         char tag = tag(values.get(0));
+        if (tag == 'O' && tuples(values)) {
+            return;
+        }
         room(5 + 12 * values.size()).put((byte) tag).putInt(values.size());
         switch (tag) {
             case 'n' -> { }

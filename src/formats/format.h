@@ -19,6 +19,7 @@ typedef struct {
      * the type of the rows here. */
     const Type *schema;
     bool overwrite;            /* a storer sets this to replace an existing output */
+    bool has_no_path;          /* or this, if its location is something else, such as a table */
     const char *extension;     /* of the part files, such as ".avro"; a storer may set it */
     const struct Codec *codec; /* a storer may set this to compress its files */
     /* Set by the optimizer where the rows are only written as the same lines again. The loader may

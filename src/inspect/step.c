@@ -181,6 +181,7 @@ static const char *describe_load(Describing *describing, Step *step, const Phras
         remark(describing, step, "FILTER BY %s, while reading",
                phrase_of(&describing->phraser, load->conditions.items[i], row)->text);
     remark_on_fields(describing, step, row);
+    paths = paths ? paths : load->setup.location; /* of a loader that finds its own input */
     return paths ? arena_printf(arena, "LOAD %s%s", phrase_quoted(arena, str_of(paths)),
                                 format_text(arena, load))
                  : "ONE ROW";

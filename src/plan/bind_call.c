@@ -51,7 +51,8 @@ static void trace_to_group(const Scope *scope, const Expr *bag, Argument *argume
 {
     for (; bag->kind > EXPR_AGGREGATE; bag = bag->args[0])
         argument->is_sorted |= bag->kind == EXPR_BAG_ORDER;
-    argument->is_of_group = scope->reads_groups && bag->kind == EXPR_FIELD && bag->index > 0 &&
+    argument->is_of_group = scope->reads_groups && bag->type->kind == KIND_BAG &&
+                            bag->kind == EXPR_FIELD && bag->index > 0 &&
                             bag->args[0]->kind == EXPR_ROW;
 }
 

@@ -7,13 +7,14 @@
 /* The first pass leaves alone a jar that an earlier command may yet build, or build again. */
 static void register_jar(Session *session, const char *path)
 {
-    const char *directory = session->home;
+    const Forecast *forecast = &session->forecast;
+    const char *pattern = path_resolve(&session->arena, session->home, path);
     if (session->only_checks &&
-        forecast_may_write(&session->forecast, path_resolve(&session->arena, directory, path),
-                           true))
+        (forecast_may_write(forecast, pattern, true) ||
+         (forecast->changes.count && forecast_presence(forecast, pattern, true) == PATH_UNCERTAIN)))
         session->awaits_jar = true;
     else
-        jars_register(session->planner.jars, directory, path);
+        jars_register(session->planner.jars, session->home, path);
 }
 
 void register_ahead(Session *session, const Frame *frame)
@@ -21,6 +22,8 @@ void register_ahead(Session *session, const Frame *frame)
     const Source *source = frame->script.source;
     Outline outline = {span_of(source, frame->next_offset, source->text.size)};
     for (Token token; (token = outline_next(&outline)).kind != TOKEN_END;) {
+        if (outline_at_body(&outline, token))
+            return;
         if (!outline.command || outline.command == COMMAND_SET ||
             token.span.offset != outline.first.span.offset)
             continue;

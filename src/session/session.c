@@ -125,7 +125,7 @@ static bool store(Session *session, const Frame *frame, const Statement *stateme
     Forecast forecast = session->forecast;
     if (!session->only_checks)
         forecast.changes.count = 0;
-    Presence presence = node && session->options.goal == GOAL_RUN
+    Presence presence = node && !node->setup.has_no_path && session->options.goal == GOAL_RUN
                             ? forecast_presence(&forecast, target, false)
                             : PATH_UNCERTAIN;
     if (presence == PATH_UNREACHABLE)
@@ -274,12 +274,20 @@ static bool is_plain_load(const Session *session, const Frame *frame, const Stat
                                        statement->whole.offset + statement->whole.size));
 }
 
+static bool ends_look_ahead(const Statement *statement)
+{
+    StatementKind kind = statement->kind;
+    return (kind == STATEMENT_COMMAND && statement->command != COMMAND_SET) ||
+           kind == STATEMENT_MACRO || kind == STATEMENT_FOR || kind == STATEMENT_IF ||
+           kind == STATEMENT_WHILE;
+}
+
 static bool run_statements(Session *session, Frame *frame)
 {
     Parser parser = parser_start(&session->arena, frame->script.source, &session->error);
     bool may_register = strcasestr(frame->script.source->text.data, "register");
-    for (bool follows_command = true; !frame->has_quit && !session_must_stop(session);) {
-        if (may_register && follows_command)
+    for (bool looks_ahead = true; !frame->has_quit && !session_must_stop(session);) {
+        if (may_register && looks_ahead)
             register_ahead(session, frame);
         Statement statement;
         bool parsed = parse_statement(&parser, &statement);
@@ -290,7 +298,7 @@ static bool run_statements(Session *session, Frame *frame)
             statement.relation = NULL;
         }
         frame->next_offset = parser.previous_end;
-        follows_command = statement.kind == STATEMENT_COMMAND && statement.command != COMMAND_SET;
+        looks_ahead = ends_look_ahead(&statement);
         if (frame->call)
             macro_call_rename(frame->call, &statement);
         if (!(parsed && execute(session, frame, &statement)) &&

@@ -143,8 +143,8 @@ MUST_USE bool run_inspection(Session *session, Frame *frame, const Statement *co
 /* ---- register.c ---- */
 
 MUST_USE bool register_file(Session *session, const Statement *statement);
-/* Registers the jars between the frame's next statement and its next command: Pig reads all of
- * those statements before it looks for any class. */
+/* Registers the jars between the frame's next statement and its next command or body: Pig reads all
+ * of those statements before it looks for any class. */
 void register_ahead(Session *session, const Frame *frame);
 
 /* ---- control.c and keep.c ---- */

@@ -93,8 +93,8 @@ final class JarFunction extends Task implements PigProgressable {
         function.setInputSchema(input);
         Schema output = function.outputSchema(input);
         use.linkFiles(function.getCacheFiles(), function.getShipFiles());
-        Schemas.write(output != null && output.size() > 0 ? output
-                : new Schema(new FieldSchema(null, DataType.findType(function.getReturnType()))), reply);
+        Schemas.write(output, reply);
+        Schemas.write(new Schema(new FieldSchema(null, DataType.findType(function.getReturnType()))), reply);
         reply.number((function instanceof Accumulator ? ACCUMULATES : 0) | (combines(function, use) ? COMBINES : 0));
         reply.text(use.saveContext());
     }

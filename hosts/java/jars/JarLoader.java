@@ -17,14 +17,18 @@ import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
+import org.apache.pig.CollectableLoadFunc;
+import org.apache.pig.IndexableLoadFunc;
 import org.apache.pig.LoadFunc;
 import org.apache.pig.LoadMetadata;
 import org.apache.pig.LoadPushDown;
 import org.apache.pig.LoadPushDown.RequiredField;
 import org.apache.pig.LoadPushDown.RequiredFieldList;
 import org.apache.pig.LoadPushDown.RequiredFieldResponse;
+import org.apache.pig.OrderedLoadFunc;
 import org.apache.pig.ResourceSchema;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigSplit;
+import org.apache.pig.backend.hadoop.executionengine.util.MapRedUtil;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.impl.logicalLayer.schema.Schema.FieldSchema;
@@ -35,6 +39,7 @@ import org.apache.pig.tools.pigstats.PigStatusReporter;
 /** A LoadFunc, which reads one split after another in this worker. */
 final class JarLoader extends Task {
     private static final int MOST_BATCH_BYTES = 8 << 20;
+    private static final int BLOCK_BYTES = 32 << 20; // of Hadoop's local files
 
     /** What every request about a LOAD starts with. The schema is that of AS until the load is planned. */
     private record Load(String location, Schema schema) {
@@ -55,6 +60,10 @@ final class JarLoader extends Task {
     private LoadFunc loader;
     private Caster[] casters;
     private RecordReader<?, ?> records;
+    private TaskAttemptContext task;
+    private InputFormat<?, ?> format;
+    private PigSplit splits;
+    private int openedCount; // of those
     private InputSplit split;
     private long rowCount;
 
@@ -113,10 +122,10 @@ final class JarLoader extends Task {
         planned.loader.setLocation(planned.location, job);
         use.linkFiles(planned.loader.getCacheFiles(), planned.loader.getShipFiles());
         InputFormat<?, ?> format = planned.loader.getInputFormat();
-        List<InputSplit> splits = format.getSplits(job);
+        List<List<InputSplit>> splits = combined(format.getSplits(job), planned.loader, job.getConfiguration());
         reply.number(splits.size());
         for (int i = 0; i < splits.size(); i++) {
-            PigSplit wrapped = new PigSplit(new InputSplit[] {splits.get(i)}, 0, List.of(), i);
+            PigSplit wrapped = new PigSplit(splits.get(i).toArray(InputSplit[]::new), 0, List.of(), i);
             wrapped.setConf(job.getConfiguration());
             reply.bytes(written(wrapped));
         }
@@ -124,6 +133,19 @@ final class JarLoader extends Task {
         reply.text(planned.location);
         reply.text(use.saveContext());
         reply.bytes(written(job.getConfiguration()));
+    }
+
+    /** Small splits share a task, which loaders that skip a header in the first task count on. */
+    private static List<List<InputSplit>> combined(List<InputSplit> splits, LoadFunc loader, Configuration properties)
+            throws IOException, InterruptedException {
+        boolean needsOrder = loader instanceof IndexableLoadFunc
+                || (loader instanceof CollectableLoadFunc && loader instanceof OrderedLoadFunc);
+        if (needsOrder || !properties.getBoolean("pig.splitCombination", true)
+                || properties.getBoolean("pig.noSplitCombination", false)) {
+            return splits.stream().map(List::of).toList();
+        }
+        long mostBytes = properties.getLong("pig.maxCombinedSplitSize", 0);
+        return MapRedUtil.getCombinePigSplits(splits, mostBytes > 0 ? mostBytes : BLOCK_BYTES, properties);
     }
 
     private static byte[] written(Writable value) {
@@ -161,28 +183,37 @@ final class JarLoader extends Task {
         restore(configuration, request.bytes());
     }
 
-    private void open(byte[] bytes) throws Exception {
+    private void startTask(byte[] bytes) throws Exception {
         close();
         Job job = Job.getInstance(configuration);
-        PigSplit wrapped = new PigSplit();
-        wrapped.setConf(job.getConfiguration());
-        restore(wrapped, bytes);
-        split = wrapped.getWrappedSplit();
-        rowCount = 0;
-        TaskAttemptID attempt = Use.attempt(TaskType.MAP, wrapped.getSplitIndex());
+        splits = new PigSplit();
+        splits.setConf(job.getConfiguration());
+        restore(splits, bytes);
+        TaskAttemptID attempt = Use.attempt(TaskType.MAP, splits.getSplitIndex());
         Use.taskProperties(attempt).forEach(job.getConfiguration()::set);
         use.restoreContext(context);
         use.startTask(job.getConfiguration());
         loader = create(use);
         loader.setLocation(location, job);
-        TaskAttemptContext task = new TaskAttemptContextImpl(job.getConfiguration(), attempt, PigStatusReporter.getInstance());
-        InputFormat<?, ?> format = loader.getInputFormat();
-        records = format.createRecordReader(split, task);
-        records.initialize(split, task);
-        loader.prepareToRead(records, wrapped);
+        task = new TaskAttemptContextImpl(job.getConfiguration(), attempt, PigStatusReporter.getInstance());
+        format = loader.getInputFormat();
         casters = load.schema != null && Caster.isNeeded(loader) ? new Caster[fields.length] : null;
         for (int i = 0; casters != null && i < fields.length; i++) {
             casters[i] = new Caster(loader, load.schema.getField(fields[i]), use.warnings);
+        }
+        openedCount = 0;
+        openNext();
+    }
+
+    private void openNext() throws IOException, InterruptedException {
+        close();
+        if (openedCount < splits.getNumPaths()) {
+            splits.setCurrentIdx(openedCount++);
+            split = splits.getWrappedSplit();
+            rowCount = 0;
+            records = format.createRecordReader(split, task);
+            records.initialize(split, task);
+            loader.prepareToRead(records, splits);
         }
     }
 
@@ -202,7 +233,7 @@ final class JarLoader extends Task {
         }
         int mostRows = request.number();
         if (request.hasMore()) {
-            open(request.bytes());
+            startTask(request.bytes());
         }
         List<List<Object>> columns = new ArrayList<>();
         while (columns.size() < Math.max(fields.length, 1)) {
@@ -213,7 +244,7 @@ final class JarLoader extends Task {
         while (records != null && count < mostRows && values.takenBytes < MOST_BATCH_BYTES) {
             Tuple tuple = loader.getNext();
             if (tuple == null) {
-                close();
+                openNext();
             } else {
                 add(tuple, columns, values);
                 count++;

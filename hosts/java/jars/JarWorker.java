@@ -114,6 +114,7 @@ final class JarWorker extends Channel {
             start(Integer.parseInt(words[0]), new BufferedInputStream(new FileInputStream(words[1])),
                     new FileOutputStream(words[2]));
             receipts.write(0);
+            Values.tuple(); // Pig's factories are slow to set up, and this thread has the time.
         }
         System.exit(0); // whatever threads the user's code has left
     }

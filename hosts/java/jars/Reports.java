@@ -90,6 +90,7 @@ final class Reports {
         Logger.getRootLogger().addAppender(new ConsoleAppender(new PatternLayout("%p %c: %m%n"), "System.err"));
         Logger.getLogger("org.apache.hadoop").setLevel(Level.FATAL);
         Logger.getLogger("org.apache.pig.scripting").setLevel(Level.ERROR);
+        Logger.getLogger("org.apache.pig.data").setLevel(Level.ERROR);
         Logger warnings = Logger.getLogger(PigHadoopLogger.class);
         warnings.setAdditivity(false);
         warnings.addAppender(new WarningAppender());

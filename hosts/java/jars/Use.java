@@ -40,6 +40,7 @@ final class Use {
     final String[] options;
     final Reports.Warnings warnings = new Reports.Warnings();
     private final UDFContext context;
+    private Configuration ofTask;
 
     Use(Classes classes, Reader request) throws IOException, ReflectiveOperationException {
         this.classes = classes;
@@ -76,7 +77,7 @@ final class Use {
     /** Pig's interfaces find their surroundings through the thread, which serves many uses in turn. */
     void enter() {
         UDFContext.setUdfContext(context);
-        PigMapReduce.sJobConfInternal.set(context.getJobConf());
+        PigMapReduce.sJobConfInternal.set(ofTask);
         Reports.WARNINGS.set(warnings);
     }
 
@@ -101,7 +102,7 @@ final class Use {
     }
 
     Path workingFolder() {
-        return new Path("file", "", directory);
+        return directory.startsWith("/") ? new Path("file", "", directory) : new Path(directory);
     }
 
     /** Reading Hadoop's defaults takes long, so it is left until something asks for a property. */
@@ -149,6 +150,7 @@ final class Use {
 
     /** From here on, the class is in a task and no longer being planned. */
     void startTask(Configuration configuration) {
+        ofTask = configuration;
         context.addJobConf(configuration);
         enter();
     }

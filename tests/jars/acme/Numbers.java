@@ -105,6 +105,7 @@ public class Numbers extends LoadFunc implements LoadMetadata, LoadPushDown {
     @Override
     public void setLocation(String location, Job job) {
         job.getConfiguration().set("count", location);
+        job.getConfiguration().setBoolean("pig.noSplitCombination", true);
     }
 
     @Override
