@@ -94,6 +94,8 @@ struct Run {
     pthread_mutex_t claim_lock;
     pthread_mutex_t lock; /* for turns and failures */
     pthread_cond_t piece_ended;
+    atomic_size_t
+        waiting_count; /* for their turn; while there are none, a piece ends without the lock */
 };
 
 /* Pushes the rows to each consumer. One that fails is cut off, with the outputs that need it. */

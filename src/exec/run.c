@@ -124,9 +124,11 @@ void operator_emit(Operator *op, Worker *worker, Vector *rows)
 void worker_await_turn(Run *run, Worker *worker)
 {
     pthread_mutex_lock(&run->lock);
+    run->waiting_count++;
     for (size_t i = 0; i < pool_size(run->pool); i++)
         while (run->workers[i].piece < worker->piece)
             measure_wait(&run->piece_ended, &run->lock);
+    run->waiting_count--;
     pthread_mutex_unlock(&run->lock);
 }
 
@@ -198,8 +200,10 @@ static void end_piece(Run *run, Worker *worker)
     }
     measure_leave();
     worker->context.origin = (Origin){0};
-    pthread_mutex_lock(&run->lock);
     worker->piece = NO_PIECE;
+    if (!run->waiting_count)
+        return;
+    pthread_mutex_lock(&run->lock);
     pthread_cond_broadcast(&run->piece_ended);
     pthread_mutex_unlock(&run->lock);
 }
@@ -357,12 +361,13 @@ RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool sto
     Stages stages = stages_of(plan);
     overflow_set_ceiling(ceiling_for(settings), file_create_temporary);
     size_t id_count = plan->graph.nodes.count;
-/* An eighth of the memory is left for batches on their way, which are not counted. */
+    /* An eighth of the memory is left for batches on their way, which are not counted. */
     Run run = {plan,
                settings,
                pool,
                arena,
-               {.limit_bytes = settings->memory_bytes - settings->memory_bytes / 8, .used_bytes = plan->kept_bytes},
+               {.limit_bytes = settings->memory_bytes - settings->memory_bytes / 8,
+                .used_bytes = plan->kept_bytes},
                SPILL_FILE_START,
                NEW_ZEROS(arena, Worker, pool_size(pool)),
                NEW_ZEROS(arena, Operator *, id_count),

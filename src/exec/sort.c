@@ -37,16 +37,31 @@ static bool emit_sorted(void *state, Worker *worker, size_t piece)
     return true;
 }
 
+/* What the rank would be after the piece, had it been 0 before. */
+static bool rank_piece(void *state, Worker *worker, size_t piece)
+{
+    const SortedPieces *job = state;
+    int64_t rank = 0;
+    for (size_t row = piece * job->piece_rows;
+         row < MIN(job->range->count, (piece + 1) * job->piece_rows); row++)
+        rank = next_rank(job->sorter, job->range, row, rank);
+    job->ranks[piece] = rank;
+    return true;
+}
+
 static bool emit_range(Operator *op, const SortedRange *range)
 {
     Sorter *sorter = (Sorter *)op;
     SortedPieces job = {sorter, range, MIN(rows_for_piece(op, range->count), range->rows_in_batch)};
     size_t piece_count = divide_up(range->count, job.piece_rows);
     job.ranks = NEW_ARRAY(op->run->arena, int64_t, op->node->numbering ? piece_count : 0);
-    for (size_t piece = 0, row = 0; op->node->numbering && piece < piece_count; piece++) {
+    if (op->node->numbering && !run_tasks(op, piece_count, rank_piece, &job))
+        return false;
+    for (size_t piece = 0; op->node->numbering && piece < piece_count; piece++) {
+        int64_t own = job.ranks[piece];
         job.ranks[piece] = sorter->rank;
-        for (size_t end = MIN(range->count, row + job.piece_rows); row < end; row++)
-            sorter->rank = next_rank(sorter, range, row, sorter->rank);
+        sorter->rank =
+            op->node->numbering == NUMBER_DENSE_RANKS ? sorter->rank + own : MAX(sorter->rank, own);
     }
     bool wanted = run_pieces(op, (Pieces){piece_count, emit_sorted, &job, NULL, range->stretch});
     sorter->rows_before += (int64_t)range->count;
