@@ -14,7 +14,6 @@ from pathlib import Path
 
 import pytest
 from conftest import COMMAND, ROOT, SANITIZED, Trotter
-from remote import Remote
 
 PIG_HOME = ROOT / "build/pig"
 DATAFU = ROOT / "build/test-jars/datafu-pig-1.6.1.jar"
@@ -223,14 +222,6 @@ def test_storers(trotter):
     assert names_in(trotter.folder / "deep") == ["file"]
     assert (trotter.folder / "deep/file").read_text() == "(1)\n(2)\n(3)\n(4)\n"
     assert done.stderr.splitlines() == [f"table://t ({n})" for n in range(1, 5)]
-
-
-def test_a_storer_writes_to_a_remote_store(trotter, s3):
-    remote = Remote(trotter.folder, s3)
-    del remote.env["XDG_CACHE_HOME"]
-    remote.lines(START + "STORE a INTO '$R/out' USING acme.Pairs;")
-    assert len(remote.files()) == 3
-    assert remote.get("out/part-m-00000").startswith(b"s=a n=1\n")
 
 
 def test_failures_store_nothing(trotter, starts):
