@@ -16,8 +16,9 @@ static size_t read_differences(Cursor *cursor, size_t most, size_t size, Buffer 
 {
     uint64_t block = varint_read(cursor), part_count = varint_read(cursor);
     uint64_t count = varint_read(cursor), value = (uint64_t)zigzag_read(cursor);
-    if (!part_count || !block || block > INT32_MAX || block % part_count ||
-        block / part_count % 8 || count > most)
+    uint64_t part_size = part_count ? block / part_count : 0;
+    if (!part_size || part_size % 8 || part_size * part_count != block || block > INT32_MAX ||
+        count > most)
         cursor_fail(cursor, "the head of the page's differences is corrupt");
     else if (count * size > PARQUET_MOST_PAGE_BYTES)
         cursor_fail(cursor, too_large);
@@ -25,7 +26,7 @@ static size_t read_differences(Cursor *cursor, size_t most, size_t size, Buffer 
         return 0;
     char *to = buffer_reserve(out, count * size);
     store64(to, value);
-    for (size_t left = count - 1, part_size = block / part_count; left && !cursor->problem;) {
+    for (size_t left = count - 1; left && !cursor->problem;) {
         uint64_t least = (uint64_t)zigzag_read(cursor);
         Str widths = cursor_take(cursor, part_count);
         for (size_t part = 0; part < widths.size && left; part++) {
@@ -56,8 +57,8 @@ static void join_bytes(const ParquetLeaf *leaf, Cursor *cursor, size_t most, boo
     if (has_prefixes && prefix_count != count)
         cursor_fail(cursor, "the page does not have a prefix for each value");
     for (size_t i = 0, head = leaf->width ? 0 : 4; i < count && !cursor->problem; i++) {
-        size_t shared = has_prefixes ? load32(prefixes.data + 4 * i) : 0;
-        Str own = cursor_take(cursor, load32(lengths.data + 4 * i));
+        size_t shared = has_prefixes ? load32(buffer_str(&prefixes).data + 4 * i) : 0;
+        Str own = cursor_take(cursor, load32(buffer_str(&lengths).data + 4 * i));
         size_t size = shared + own.size;
         if (shared > last_size || (leaf->width && size != leaf->width))
             cursor_fail(cursor, "a value has a length that it cannot have");

@@ -110,8 +110,9 @@ static bool write_column(Shredder *shredder, Vector *values, Descent descent)
                  descent.depth ? (uint32_t)descent.count : 0, (uint32_t)descent.count};
     size_t start = out->size;
     buffer_add(out, &head, sizeof head);
-    if (descent.depth)
+    if (descent.repetitions)
         buffer_add(out, descent.repetitions, descent.count);
+    assert(descent.definitions);
     buffer_add(out, descent.definitions, descent.count);
     size_t values_start = out->size;
     if (!write_values(context, column, values, out))
@@ -137,6 +138,7 @@ static Descent enter_optional(Arena *arena, const Vector *vector, Descent above)
     uint8_t *definitions = NEW_ARRAY(arena, uint8_t, above.count);
     below.definitions = definitions;
     if (!above.rows && !vector_has_nulls(vector)) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): an arena never gives NULL
         memset(definitions, above.definitions ? *above.definitions + 1 : 1, above.count);
         return below;
     }
