@@ -300,6 +300,13 @@ def test_what_pig_holds_is_stored(trotter):
     assert "needs a schema" in trotter.error("STORE (LOAD 'in') INTO 'x' USING ParquetStorer();")
 
 
+def test_a_batch_of_large_rows_is_cut_into_pages(trotter):
+    table = pa.table({"n": range(200), "text": ["x" * 100_000, "y" * 100_001] * 100})
+    trotter.write("in", parquet(table))
+    trotter.lines(COPY)
+    assert stored(trotter) == table
+
+
 def test_bounds_are_stored_where_they_are_sure(trotter):
     columns = {
         "n": [3, -7, None],

@@ -24,12 +24,13 @@ typedef struct {
     const StoredColumn *column; /* the next */
     size_t row_count;
     Buffer *out;
+    bool is_too_large; /* for a page, which is why it failed */
 } Shredder;
 
 static const Cause cause_digits = {"a number has more digits than its Parquet decimal keeps",
                                    "Round it, or give the digits in all and after the point, as in "
                                    "ParquetStorer('-decimal 38,6')."};
-static const Cause cause_large = {"a field of a few rows is past Parquet's limit for a page",
+static const Cause cause_large = {"a field of one row is past Parquet's limit for a page",
                                   "FLATTEN its bags before the STORE."};
 
 Shred shred_take(Cursor *cursor)
@@ -90,6 +91,17 @@ static bool write_values(Context *context, const StoredColumn *column, const Vec
     return true;
 }
 
+/* A page may also hold the small shreds before this one. Several rows have a lower limit. */
+static bool fits_a_page(const Vector *values, size_t entry_count, size_t row_count)
+{
+    enum { MOST_BYTES = PARQUET_MOST_PAGE_BYTES / 2, MOST_SHARED_BYTES = 16 << 20 };
+    size_t bytes = entry_count * (2 + kind_width(values->kind));
+    for (size_t i = 0; kind_is_text(values->kind) && i < values->count; i++)
+        bytes += values->texts[i].size;
+    return bytes <= (row_count > 1 ? MOST_SHARED_BYTES : MOST_BYTES) &&
+           entry_count <= PARQUET_MOST_ENTRIES / 2;
+}
+
 static bool write_column(Shredder *shredder, Vector *values, Descent descent)
 {
     Context *context = shredder->context;
@@ -106,6 +118,8 @@ static bool write_column(Shredder *shredder, Vector *values, Descent descent)
     }
     if (!(values = cast_vector(context, values, type_of(column->kind))))
         return false;
+    if ((shredder->is_too_large = !fits_a_page(values, descent.count, shredder->row_count)))
+        return false;
     Head head = {(uint32_t)shredder->row_count, (uint32_t)values->count,
                  descent.depth ? (uint32_t)descent.count : 0, (uint32_t)descent.count};
     size_t start = out->size;
@@ -119,9 +133,7 @@ static bool write_column(Shredder *shredder, Vector *values, Descent descent)
         return false;
     head.value_bytes = out->size - values_start;
     memcpy(out->data + start, &head, sizeof head);
-    return (descent.count <= PARQUET_MOST_ENTRIES / 2 &&
-            head.value_bytes <= PARQUET_MOST_PAGE_BYTES / 2) ||
-           context_fail(context, &cause_large, (Value){0});
+    return true;
 }
 
 /* ---- Levels ---- */
@@ -210,6 +222,17 @@ static bool shred_field(Shredder *shredder, const Type *type, Vector *vector, De
 bool shred_rows(Context *context, const Layout *layout, const Type *type, const Vector *rows,
                 Buffer *out)
 {
-    return shred_fields(&(Shredder){context, layout->columns.items, rows->count, out}, type, rows,
-                        (Descent){rows->count});
+    size_t start = out->size, half = rows->count / 2;
+    ArenaMark mark = arena_mark(context->arena);
+    Shredder shredder = {context, layout->columns.items, rows->count, out};
+    bool ok = shred_fields(&shredder, type, rows, (Descent){rows->count});
+    if (!shredder.is_too_large)
+        return ok;
+    if (!half)
+        return context_fail(context, &cause_large, (Value){0});
+    out->size = start;
+    arena_rewind(context->arena, mark);
+    return shred_rows(context, layout, type, vector_slice(context->arena, rows, 0, half), out) &&
+           shred_rows(context, layout, type,
+                      vector_slice(context->arena, rows, half, rows->count - half), out);
 }

@@ -13,7 +13,7 @@ typedef struct {
     Str values;
 } Shred;
 
-/* Appends a Shred for each column. */
+/* Appends a Shred for each column; for large rows, several such sets. */
 MUST_USE bool shred_rows(Context *context, const Layout *layout, const Type *type,
                          const Vector *rows, Buffer *out);
 Shred shred_take(Cursor *cursor);
