@@ -28,14 +28,17 @@ static pthread_mutex_t named_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static GTimeZone *named(Zone zone) { return named_zones[zone - FIRST_NAMED_ZONE].rules; }
 
-/* Takes over `loaded`, which may be NULL. */
-static bool intern(GTimeZone *loaded, Zone *zone)
+/* NULL stands for the machine's. GLib's own lock would do, but ThreadSanitizer cannot see it. */
+static bool intern(const char *name, Zone *zone)
 {
-    if (!loaded)
+    pthread_mutex_lock(&named_lock);
+    GTimeZone *loaded = name ? g_time_zone_new_identifier(name) : g_time_zone_new_local();
+    if (!loaded) {
+        pthread_mutex_unlock(&named_lock);
         return false;
+    }
     const char *id = g_time_zone_get_identifier(loaded);
     bool is_utc = strcmp(id, "UTC") == 0 || strcmp(id, "Etc/UTC") == 0;
-    pthread_mutex_lock(&named_lock);
     size_t index = 0;
     while (index < named_count &&
            strcmp(g_time_zone_get_identifier(named_zones[index].rules), id) != 0)
@@ -89,15 +92,14 @@ bool zone_find(const char *id, Zone *zone)
     bool is_rule =
         strpbrk(id, "0123456789") && !str_starts_with(str_of(id), "Etc/GMT") &&
         !g_strv_contains((const char *[]){"EST5EDT", "CST6CDT", "MST7MDT", "PST8PDT", NULL}, id);
-    return is_letter(*id) && !is_rule && !strpbrk(id, ".,:<") &&
-           intern(g_time_zone_new_identifier(id), zone);
+    return is_letter(*id) && !is_rule && !strpbrk(id, ".,:<") && intern(id, zone);
 }
 
 static Zone machine_zone;
 
 static void load_machine_zone(void)
 {
-    if (!intern(g_time_zone_new_local(), &machine_zone))
+    if (!intern(NULL, &machine_zone))
         machine_zone = ZONE_UTC;
 }
 

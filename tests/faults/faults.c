@@ -148,15 +148,14 @@ int pipe2(int ends[2], int flags) { return UNLESS(EMFILE, -1, pipe2, ends, flags
 int eventfd(unsigned value, int flags) { return UNLESS(EMFILE, -1, eventfd, value, flags); }
 DIR *opendir(const char *path) { return UNLESS(EMFILE, NULL, opendir, path); }
 
+int posix_fallocate(int file, off_t at, off_t size)
+{
+    return UNLESS(ENOSPC, ENOSPC, posix_fallocate, file, at, size);
+}
+
 int renameat2(int here, const char *from, int there, const char *to, unsigned flags)
 {
     return UNLESS(EIO, -1, renameat2, here, from, there, to, flags);
-}
-
-int scandir(const char *path, struct dirent ***found, int (*keeps)(const struct dirent *),
-            int (*compare)(const struct dirent **, const struct dirent **))
-{
-    return UNLESS(EIO, -1, scandir, path, found, keeps, compare);
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *), void *state)
