@@ -18,7 +18,7 @@ import pytest
 from conftest import COMMAND, ROOT
 
 THOROUGH = "THOROUGH" in os.environ
-STEPS = {"memory {}": 29, "memory {}+": 97, "system {}": 3, "system {}+": 17, "kill {}": 11}
+STEPS = {"memory {}": 47, "memory {}+": 199, "system {}": 3, "system {}+": 17, "kill {}": 11}
 
 PEOPLE = "a = LOAD 'data/people.tsv' AS (id:int, name:chararray, age:int, gpa:double, dept, city);"
 SPILLING = "-memory 1 -piece_bytes 100 -threads 2"

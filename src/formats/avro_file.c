@@ -79,8 +79,9 @@ static void pack(Str codec, Str plain, Buffer *out)
         buffer_add(out, &(uint32_t){checksum(plain)}, sizeof(uint32_t));
     } else if (str_is(codec, "deflate")) { /* zlib's format, less its head and its checksum */
         uLongf size = compressBound(plain.size);
-        compress2((Bytef *)buffer_reserve(out, size), &size, (const Bytef *)plain.data, plain.size,
-                  Z_BEST_SPEED);
+        if (compress2((Bytef *)buffer_reserve(out, size), &size, (const Bytef *)plain.data,
+                      plain.size, Z_BEST_SPEED) != Z_OK)
+            memory_exhausted(plain.size);
         memmove(out->data, out->data + 2, out->size = size - 2 - 4);
     } else {
         codec_compress(file_codec(codec), plain, out);

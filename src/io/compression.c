@@ -150,8 +150,9 @@ static void bzip2_end(Decompressor *state) { BZ2_bzDecompressEnd(&state->bzip2);
 static void bzip2_compress(Str plain, Buffer *out)
 {
     unsigned size = (unsigned)(plain.size + plain.size / 100 + 601); /* the manual's bound */
-    BZ2_bzBuffToBuffCompress(buffer_reserve(out, size), &size, (char *)plain.data,
-                             (unsigned)plain.size, 9, 0, 0);
+    if (BZ2_bzBuffToBuffCompress(buffer_reserve(out, size), &size, (char *)plain.data,
+                                 (unsigned)plain.size, 9, 0, 0) != BZ_OK)
+        memory_exhausted(plain.size);
     out->size += size;
 }
 

@@ -4,8 +4,8 @@
  * An input's first byte chooses a line of the file "scripts", and how the work is cut up. The rest
  * is put in the file "input", and its first line is the parameter $first. If there are no such
  * scripts, the rest is the script. */
+#include "base/client.h"
 #include "confine.h"
-#include "exec/run.h"
 #include "io/file.h"
 #include "session/session.h"
 
@@ -29,7 +29,7 @@ static volatile sig_atomic_t seconds_used;
 /* A script may rightly ask for a long job, but then it must heed a request to stop. */
 static void count_second(int number)
 {
-    runs_are_cancelled = !scripts.count;
+    client->is_cancelled = !scripts.count;
     if (++seconds_used == MOST_SECONDS)
         abort();
 }
@@ -92,7 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     setitimer(ITIMER_PROF, &(struct itimerval){{1}, {1}}, NULL);
     seconds_used = 0;
-    runs_are_cancelled = false;
+    client->is_cancelled = false;
     int descriptor = lowest_free_descriptor();
 
     Arena arena = {0};
