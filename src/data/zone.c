@@ -18,15 +18,35 @@ typedef struct {
 } Stretch;
 
 typedef struct {
-    GTimeZone *rules;
+    const char *id;
+    GTimeZone *_Atomic rules; /* NULL until it is needed, if the zone was numbered ahead */
     _Atomic Stretch *stretches;
 } NamedZone;
 
 static NamedZone named_zones[MOST_ZONES];
-static size_t named_count;
+static size_t named_count, named_limit = MOST_ZONES;
 static pthread_mutex_t named_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static GTimeZone *named(Zone zone) { return named_zones[zone - FIRST_NAMED_ZONE].rules; }
+static GTimeZone *named(Zone zone)
+{
+    NamedZone *entry = &named_zones[zone - FIRST_NAMED_ZONE];
+    if (LIKELY(entry->rules))
+        return entry->rules;
+    pthread_mutex_lock(&named_lock);
+    if (!entry->rules && !(entry->rules = g_time_zone_new_identifier(entry->id)))
+        g_error("this machine's database lacks the time zone %s", entry->id);
+    pthread_mutex_unlock(&named_lock);
+    return entry->rules;
+}
+
+/* With the lock. `named_count` if it has none. */
+static size_t index_of(const char *id)
+{
+    size_t index = 0;
+    while (index < named_count && strcmp(named_zones[index].id, id) != 0)
+        index++;
+    return index;
+}
 
 /* NULL stands for the machine's. GLib's own lock would do, but ThreadSanitizer cannot see it. */
 static bool intern(const char *name, Zone *zone)
@@ -39,17 +59,54 @@ static bool intern(const char *name, Zone *zone)
     }
     const char *id = g_time_zone_get_identifier(loaded);
     bool is_utc = strcmp(id, "UTC") == 0 || strcmp(id, "Etc/UTC") == 0;
-    size_t index = 0;
-    while (index < named_count &&
-           strcmp(g_time_zone_get_identifier(named_zones[index].rules), id) != 0)
-        index++;
-    if (!is_utc && index == named_count && index < MOST_ZONES)
-        named_zones[named_count++] = (NamedZone){loaded, g_malloc0_n(STRETCHES, sizeof(Stretch))};
+    size_t index = index_of(id);
+    bool is_found = is_utc || index < named_limit;
+    if (!is_utc && index == named_count && is_found)
+        named_zones[named_count++] = (NamedZone){id, loaded, g_malloc0_n(STRETCHES, sizeof(Stretch))};
     else
         g_time_zone_unref(loaded);
     pthread_mutex_unlock(&named_lock);
     *zone = is_utc ? ZONE_UTC : FIRST_NAMED_ZONE + (Zone)index;
-    return index < MOST_ZONES;
+    return is_found;
+}
+
+void zones_take_numbers(Strings ids)
+{
+    /* One block, whose pages stay untouched until a zone is used. */
+    static _Atomic Stretch *stretches;
+    pthread_mutex_lock(&named_lock);
+    if (!stretches) {
+        stretches = g_malloc0_n((ids.count + 1) * STRETCHES, sizeof(Stretch));
+        for (size_t i = 0; i < ids.count && named_count < MOST_ZONES; i++)
+            if (index_of(ids.items[i]) == named_count)
+                named_zones[named_count++] =
+                    (NamedZone){g_strdup(ids.items[i]), NULL, stretches + i * STRETCHES};
+        named_limit = named_count;
+    }
+    pthread_mutex_unlock(&named_lock);
+}
+
+/* tzdata.zi has a line `Z NAME ...` for each zone, and `L TARGET NAME` for each other name. */
+Strings zones_number_all(Arena *arena)
+{
+    const char *folder = g_getenv("TZDIR");
+    char *text = NULL;
+    Strings ids = {0};
+    zone_of_machine();
+    g_file_get_contents(arena_printf(arena, "%s/tzdata.zi", folder ? folder : "/usr/share/zoneinfo"),
+                        &text, NULL, NULL);
+    for (const char *line = text; line && (line = strchr(line, '\n')) && *++line;) {
+        if ((*line != 'Z' && *line != 'L') || line[1] != ' ')
+            continue;
+        const char *id = *line == 'Z' ? line + 2 : strchrnul(line + 2, ' ') + 1;
+        LIST_ADD(arena, ids, str_to_c(arena, (Str){id, strcspn(id, " \n")}));
+    }
+    g_free(text);
+    zones_take_numbers(ids);
+    ids.count = 0;
+    while (ids.count < named_count)
+        LIST_ADD(arena, ids, named_zones[ids.count].id);
+    return ids;
 }
 
 static bool take_two_digits(Str *text, int most, int *value)
@@ -110,7 +167,7 @@ Zone zone_of_machine(void)
     return machine_zone;
 }
 
-const char *zone_name(Zone zone) { return g_time_zone_get_identifier(named(zone)); }
+const char *zone_name(Zone zone) { return named_zones[zone - FIRST_NAMED_ZONE].id; }
 
 static int64_t whole_seconds(int64_t millis) { return millis / 1000 - (millis % 1000 < 0); }
 

@@ -16,6 +16,12 @@ bool zone_find(const char *id, Zone *zone);
 bool zone_take_offset(Str *text, Zone *zone);
 Zone zone_of_machine(void);
 
+/* Values hold the numbers of named zones, so processes that exchange values must agree on them.
+ * One numbers all zones of the database and lists them; the others take that list before they find
+ * any zone. After either call, no other zone is found. */
+Strings zones_number_all(Arena *arena);
+void zones_take_numbers(Strings ids);
+
 /* For a named zone. */
 const char *zone_name(Zone zone);
 const char *zone_abbreviation(Zone zone, int64_t millis);

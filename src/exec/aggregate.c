@@ -29,6 +29,8 @@ typedef struct {
     atomic_size_t group_count; /* in the partitions that are done */
 } Combiner;
 
+PartialGroups *partial_groups_of(Operator *op) { return &((Combiner *)op)->partial; }
+
 static bool open_combiner(Operator *op, Worker *worker)
 {
     partial_groups_open(&((Combiner *)op)->partial, op);

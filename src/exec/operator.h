@@ -48,7 +48,7 @@ typedef struct {
 } Pieces;
 
 /* On failure, each function fills in the worker's error and returns false. All are optional. */
-typedef struct {
+typedef struct OperatorClass {
     size_t size; /* of a struct that starts with an Operator, and is zeroed */
     bool (*open)(Operator *op, Worker *worker);
     /* On any thread. The rows are only valid during the call, and there is at least one. */

@@ -160,6 +160,21 @@ static bool flush_groups(PartialGroups *partial, Worker *worker, Local *local)
     return true;
 }
 
+bool partial_groups_flush(PartialGroups *partial, Worker *worker)
+{
+    return flush_groups(partial, worker, &partial->locals[worker->context.thread]);
+}
+
+bool partial_groups_import(PartialGroups *partial, Worker *worker, size_t store,
+                           const char *const *records, size_t count)
+{
+    Arena *arena = &worker->arena;
+    const Key *keys = keys_of_records(arena, records, count);
+    return add_to_partitions(partial, worker, store,
+                             records_read(arena, partial->layouts[store], records, count), keys,
+                             keys_hash(arena, keys, count));
+}
+
 /* Nothing is flushed while this holds. */
 static bool fits_array(const PartialGroups *partial, KeyRange range)
 {

@@ -32,6 +32,13 @@ void partial_groups_open(PartialGroups *partial, Operator *op);
 MUST_USE bool partial_groups_add(PartialGroups *partial, Worker *worker, size_t input,
                                  Vector *rows);
 void partial_groups_end(PartialGroups *partial);
+/* For a cluster. On one side of the shuffle, in place of the end: moves all of this thread's groups
+ * to the partitions. On the other: adds records that were in the store with this number. */
+MUST_USE bool partial_groups_flush(PartialGroups *partial, Worker *worker);
+MUST_USE bool partial_groups_import(PartialGroups *partial, Worker *worker, size_t store,
+                                    const char *const *records, size_t count);
+/* Of an operator that aggregates. */
+PartialGroups *partial_groups_of(Operator *op);
 size_t partial_groups_partitioned(const PartialGroups *partial);
 void partial_groups_free(PartialGroups *partial);
 

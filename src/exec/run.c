@@ -309,15 +309,22 @@ static void end_source(Run *run, Operator *source)
     }
 }
 
+static const OperatorClass *class_of(const RunPlan *plan, const Node *node)
+{
+    return node->id < plan->class_count && plan->classes[node->id] ? plan->classes[node->id]
+                                                                   : classes[node->kind];
+}
+
 static void open_operators(Run *run)
 {
     const Nodes *nodes = &run->plan->nodes;
     Worker *worker = run->workers;
     for (size_t i = 0; i < nodes->count; i++) {
         const Node *node = nodes->items[i];
+        const OperatorClass *class = class_of(run->plan, node);
         Operator *op = run->operators[node->id] =
-            arena_zeros(run->arena, classes[node->kind]->size, _Alignof(Worker));
-        *op = (Operator){classes[node->kind], run, node, .open_inputs = node->inputs.count,
+            arena_zeros(run->arena, class->size, _Alignof(Worker));
+        *op = (Operator){class, run, node, .open_inputs = node->inputs.count,
                          .outcome = {node->error}};
     }
     const Error *first = NULL;
@@ -375,6 +382,7 @@ RunResult run_plan(RunPlan *plan, const Settings *settings, Pool *pool, bool sto
                stop_on_failure,
                plan->kept_bytes,
                watch,
+               .next_piece = plan->first_piece,
                .claim_lock = PTHREAD_MUTEX_INITIALIZER,
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .piece_ended = PTHREAD_COND_INITIALIZER};

@@ -92,7 +92,9 @@ bool scan_read_piece(void *state, Worker *worker, size_t index)
 static bool claim_piece(void *state, Worker *worker, bool *claimed)
 {
     Scan *scan = state;
-    return scan->loader->claim(scan->state, &worker->context, claimed);
+    size_t limit = scan->op.node->limit;
+    *claimed = !limit || scan->claim_count++ < limit;
+    return !*claimed || scan->loader->claim(scan->state, &worker->context, claimed);
 }
 
 static const Demand *all_demands(const Scan *scan, Arena *arena)

@@ -8,6 +8,7 @@ typedef struct {
     const Loader *loader;
     void *state;
     Demand **condition_demands;
+    size_t claim_count;
     size_t width; /* of the rows as they are held */
 } Scan;
 

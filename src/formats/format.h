@@ -63,7 +63,9 @@ typedef struct {
                       size_t count);
     /* Whole rows as open tuples. Only a loader that gives no schema needs it. */
     Vector *(*open_rows)(void *scan, Context *context, const uint32_t *rows, size_t count);
-    bool can_skip; /* a sample may claim pieces of plain files and leave them unread, at no cost */
+    /* A sample may claim pieces of plain files and leave them unread, at no cost; and a cluster may
+     * give it ranges of them. */
+    bool can_skip;
     bool finds_input; /* by itself; other loaders may be opened several times, each with some of the
                          files */
 } Loader;

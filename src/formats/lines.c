@@ -111,13 +111,15 @@ static bool skip_in_stream(Lines *lines, size_t size, Error *error)
     return true;
 }
 
+static uint64_t end_of_range(const InputFile *file) { return file->end ? file->end : file->size; }
+
 static bool start_file(Lines *lines, Reader *reader, Error *error)
 {
     const InputFile *file = lines->file = &lines->files.items[lines->next_file++];
     const Codec *codec = codec_for_path(file->path);
     size_t skipped = lines->skipped_bytes;
     lines->skipped_bytes = 0;
-    lines->at_start = true;
+    lines->at_start = !file->start;
     lines->line_count = 0;
     if (file->regular && file->size && !codec && !lines->encoding) {
         char head[4];
@@ -126,9 +128,13 @@ static bool start_file(Lines *lines, Reader *reader, Error *error)
             !reader_read_at(reader->source, head, &size, 0, error))
             return false;
         const char *marked = stream_marked_encoding((Str){head, size}, &mark_size);
-        lines->offset = MIN(mark_size + skipped, file->size);
+        lines->offset = MIN(MAX(mark_size + skipped, file->start), file->size);
         if (!marked || strcmp(marked, "UTF-8") == 0)
             return true;
+    }
+    if (file->start) { /* The range at its start has all of a file that cannot be cut. */
+        lines->offset = end_of_range(file);
+        return true;
     }
     lines->stream = input_open(file, lines->encoding, error);
     return lines->stream && skip_in_stream(lines, skipped, error);
@@ -187,8 +193,8 @@ bool lines_claim(Lines *lines, Context *context, bool *claimed)
     lines->at_start = false;
     if (!lines->stream) {
         reader->start = lines->offset;
-        reader->end = lines->offset = MIN(lines->offset + lines->piece_bytes, lines->file->size);
-        if (reader->end == lines->file->size)
+        reader->end = lines->offset = MIN(lines->offset + lines->piece_bytes, end_of_range(lines->file));
+        if (reader->end == end_of_range(lines->file))
             lines->file = NULL;
     } else if (!claim_from_stream(lines, reader, context->error)) {
         return false;

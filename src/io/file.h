@@ -59,6 +59,7 @@ typedef struct InputFile {
     const char *version;          /* of a remote file: a read fails once it is another */
     const struct InputFile *next; /* likely to be read after this one; may be NULL */
     size_t threads;               /* that may decompress it, if more than one */
+    uint64_t start, end; /* unless both are 0, only the lines that start in this range are read */
 } InputFile;
 
 typedef struct {

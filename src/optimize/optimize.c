@@ -158,7 +158,7 @@ static void copy_needed(RunPlan *plan, const Graph *script)
     }
 }
 
-RunPlan run_plan_new(Arena *arena, const Graph *script, const Nodes *outputs,
+RunPlan run_plan_copy(Arena *arena, const Graph *script, const Nodes *outputs,
                      const Settings *settings)
 {
     size_t count = script->nodes.count;
@@ -174,9 +174,17 @@ RunPlan run_plan_new(Arena *arena, const Graph *script, const Nodes *outputs,
         Node *node = plan.nodes.items[i];
         if (!node->parallel)
             node->parallel = node->shuffled && usual ? (size_t)MAX(strtol(usual, NULL, 10), 1) : 1;
-        if (node->kind == NODE_LOAD)
-            list_files(arena, node);
     }
+    return plan;
+}
+
+RunPlan run_plan_new(Arena *arena, const Graph *script, const Nodes *outputs,
+                     const Settings *settings)
+{
+    RunPlan plan = run_plan_copy(arena, script, outputs, settings);
+    for (size_t i = 0; i < plan.nodes.count; i++)
+        if (plan.nodes.items[i]->kind == NODE_LOAD)
+            list_files(arena, plan.nodes.items[i]);
     return plan;
 }
 

@@ -15,6 +15,10 @@ struct RunPlan {
     /* Optional: sees the plan after each rule that is not turned off. */
     void (*after_rule)(void *watcher, const RunPlan *plan, const Rule *rule);
     void *watcher;
+    /* For a task of a cluster. */
+    uint64_t first_piece;
+    const struct OperatorClass *const *classes; /* by id, up to `class_count`; NULL for the one of the node's kind */
+    size_t class_count;
 };
 
 struct Rule {
@@ -34,6 +38,9 @@ MUST_USE bool rules_named(const char *name, unsigned *rules, Error *error);
  * `error`. The plan lives in `arena`, and shares expressions with `script`. */
 RunPlan run_plan_new(Arena *arena, const Graph *script, const Nodes *outputs,
                      const Settings *settings);
+/* The same without the files. */
+RunPlan run_plan_copy(Arena *arena, const Graph *script, const Nodes *outputs,
+                      const Settings *settings);
 void optimize(RunPlan *plan, unsigned rules_off);
 
 /* What the outputs need, each after its prerequisites. Sets their `scalars`. */

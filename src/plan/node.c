@@ -58,6 +58,21 @@ Node *node_distinct(Graph *graph, Span span, Node *input, const Expr *keys)
     return node;
 }
 
+void node_become_kept(Node *node, KeptRows *kept, uint64_t row_count, const Error *error)
+{
+    *node = (Node){NODE_KEPT,
+                   node->id,
+                   node->span,
+                   node->type,
+                   .error = error,
+                   .alias = node->alias,
+                   .kept = kept,
+                   .row_count = row_count,
+                   .shuffled = node->shuffled,
+                   .parallel = node->parallel,
+                   .as_scalar = node->as_scalar};
+}
+
 const Expr *row_parts(Arena *arena, const Expr *row)
 {
     if (row->type->kind == KIND_OPEN_TUPLE)

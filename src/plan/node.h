@@ -76,7 +76,7 @@ struct Node {
 
     const Expr *expr;
     Exprs conditions;
-    size_t field, limit;
+    size_t field, limit; /* a LOAD with a limit reads only so many pieces */
     Ordering order;
     Numbering numbering;
     bool compound_key; /* the key is a tuple of its parts, and not its one part */
@@ -88,7 +88,7 @@ struct Node {
     const StreamCommand *command;
     InputFiles files; /* of a LOAD, once they are listed */
     KeptRows *kept;
-    uint64_t row_count;
+    uint64_t row_count; /* of a LOAD, a guess that has been made already, or 0 */
     bool may_be_streamed; /* a later run may pass the kept rows to a command */
 
     bool shuffled;   /* Pig would have these rows in a reducer */
@@ -121,6 +121,9 @@ Node *node_filter(Graph *graph, Span span, Node *input, const Expr *condition);
 Node *node_join(Graph *graph, Span span, NodeInput left, NodeInput right);
 /* Groups by `keys` with no aggregations, as a first step; the type is (key). */
 Node *node_distinct(Graph *graph, Span span, Node *input, const Expr *keys);
+
+/* Turns the node into a NODE_KEPT of its rows. `error` may be NULL. */
+void node_become_kept(Node *node, KeptRows *kept, uint64_t row_count, const Error *error);
 
 /* Leaves the nodes for which `stays` holds by id, which must include all that they need. They keep
  * their order, but get new ids, also where an EXPR_SCALAR names one. */

@@ -3,6 +3,7 @@
 
 #include "data/value.h"
 #include "io/file.h"
+#include "plan/journal.h"
 #include "plan/operators.h"
 
 static const Alias *find_latest(const Alias *aliases, size_t count, const char *name)
@@ -15,7 +16,10 @@ static const Alias *find_latest(const Alias *aliases, size_t count, const char *
 
 const Alias *planner_find_alias(const Planner *planner, const char *name)
 {
-    return find_latest(planner->aliases.items, planner->aliases.count, name);
+    const Alias *alias = find_latest(planner->aliases.items, planner->aliases.count, name);
+    if (alias && planner->journal)
+        LIST_ADD(planner->graph.arena, planner->journal->found, *alias);
+    return alias;
 }
 
 bool planner_note(Planner *planner, const Cause *cause, Span span, Error *error)
@@ -308,7 +312,7 @@ static Node *plan_assert(Planner *planner, const Statement *check, Node *input, 
     return call ? node_filter(&planner->graph, check->span, input, call) : NULL;
 }
 
-bool plan_statement(Planner *planner, const Statement *statement, Error *error)
+static bool plan_any(Planner *planner, const Statement *statement, Error *error)
 {
     if (statement->kind == STATEMENT_DEFINE) {
         LIST_ADD(planner->graph.arena, planner->definitions,
@@ -329,6 +333,22 @@ bool plan_statement(Planner *planner, const Statement *statement, Error *error)
     return true;
 }
 
+bool plan_statement(Planner *planner, const Statement *statement, Error *error)
+{
+    journal_open(planner);
+    if (!plan_any(planner, statement, error))
+        return false;
+    journal_close(planner, statement);
+    return true;
+}
+
+Node *plan_test(Planner *planner, Span span, const Expr *condition)
+{
+    Graph *graph = &planner->graph;
+    Node *row = node_new(graph, NODE_KEPT, span, type_of(KIND_TUPLE), NULL);
+    return node_new(graph, NODE_KEEP, span, row->type, node_filter(graph, span, row, condition));
+}
+
 static bool plan_needed(Planner *planner, const Statement *statement, Alias *needed, Error *error)
 {
     planner->assigning = NULL;
@@ -342,10 +362,12 @@ static bool plan_needed(Planner *planner, const Statement *statement, Alias *nee
 Node *plan_output(Planner *planner, const Statement *statement, Error *error)
 {
     Alias input;
+    journal_open(planner);
     if (!plan_needed(planner, statement, &input, error))
         return NULL;
     Node *store =
         node_new(&planner->graph, NODE_STORE, statement->span, input.node->type, input.node);
+    journal_close(planner, statement);
     store->name = input.name;
     store->setup.schema = store->type;
     if (statement->kind == STATEMENT_DUMP)

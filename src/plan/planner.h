@@ -19,6 +19,9 @@ typedef struct {
     Node *node;
 } Alias;
 
+typedef LIST(Alias) Aliases;
+typedef struct Journal Journal;
+
 typedef struct {
     const char *name;
     AstFunction function;
@@ -32,11 +35,12 @@ typedef struct {
     const char *directory; /* that relative paths start from */
     const Function *const *families;
     Jars *jars;
-    LIST(Alias) aliases; /* the latest last */
+    Aliases aliases; /* the latest last */
     LIST(Definition) definitions;
     LIST(Alias) nested;    /* the bags of FOREACH blocks, as outer::inner, for DESCRIBE */
     Notes notes;           /* about the script itself, whatever its data */
     const char *assigning; /* the alias that the statement being planned sets */
+    Journal *journal;      /* NULL unless the script runs on a cluster */
 } Planner;
 
 /* ASSIGN, SPLIT, ASSERT and DEFINE, which only change the planner. */
@@ -44,6 +48,8 @@ MUST_USE bool plan_statement(Planner *planner, const Statement *statement, Error
 /* The NODE_STORE for a STORE or DUMP. Raises the error of any node that it needs. NULL on failure.
  */
 Node *plan_output(Planner *planner, const Statement *statement, Error *error);
+/* A NODE_KEEP that gets one row if the condition, which reads no row, is true. */
+Node *plan_test(Planner *planner, Span span, const Expr *condition);
 /* The relation that DESCRIBE shows, and its name. */
 MUST_USE bool plan_described(Planner *planner, const Statement *statement, Alias *described,
                              Error *error);

@@ -4,7 +4,6 @@
  * the files that it changes are uncertain, and the aliases that it sets have only a schema. */
 #include "session/control.h"
 
-typedef LIST(Alias) Aliases;
 
 typedef struct {
     Aliases set; /* by all of the bodies, in order */
@@ -108,7 +107,7 @@ static bool check_condition(Session *session, const Statement *statement, const 
         !may_quit(statement->body))
         return error_at(&session->error, statement->condition->span,
                         "this condition is always true, so the loop would never end");
-    Node *test = plan_test(session, statement, condition);
+    Node *test = plan_test(&session->planner, statement->span, condition);
     return check_inputs(session, &(Nodes){&test, 1});
 }
 

@@ -158,20 +158,13 @@ const Expr *bind_test(Session *session, const Statement *statement)
     return bind_condition(&scope, statement->condition);
 }
 
-Node *plan_test(Session *session, const Statement *statement, const Expr *condition)
-{
-    Graph *graph = &session->planner.graph;
-    Span span = statement->span;
-    Node *row = node_new(graph, NODE_KEPT, span, type_of(KIND_TUPLE), NULL);
-    return node_new(graph, NODE_KEEP, span, row->type, node_filter(graph, span, row, condition));
-}
-
 typedef enum { TEST_FAILED, TEST_UNDECIDED, TEST_FALSE, TEST_TRUE } Verdict;
 
 /* TEST_UNDECIDED is for the first pass, which has then checked all that depends on the condition.
  */
 static Verdict decide(Session *session, Frame *frame, const Statement *statement)
 {
+    journal_open(&session->planner);
     const Expr *condition = bind_test(session, statement);
     if (condition && condition->kind == EXPR_CONSTANT)
         return is_constant_true(condition) ? TEST_TRUE : TEST_FALSE;
@@ -187,8 +180,9 @@ static Verdict decide(Session *session, Frame *frame, const Statement *statement
         return check_undecided(session, frame, statement, condition) ? TEST_UNDECIDED : TEST_FAILED;
     if (!condition)
         return TEST_FAILED;
-    return keep_and_test(session, plan_test(session, statement, condition)) ? TEST_TRUE
-                                                                            : TEST_FALSE;
+    Node *test = plan_test(&session->planner, statement->span, condition);
+    journal_close(&session->planner, statement);
+    return keep_and_test(session, test) ? TEST_TRUE : TEST_FALSE;
 }
 
 static bool run_if(Session *session, Frame *frame, const Statement *statement)

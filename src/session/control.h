@@ -27,7 +27,6 @@ MUST_USE bool expand_body(Session *session, const Frame *frame, const Statement 
 /* NULL on failure. */
 const Expr *bind_test(Session *session, const Statement *statement);
 /* A NODE_KEEP that gets one row if the condition is true, and otherwise none. */
-Node *plan_test(Session *session, const Statement *statement, const Expr *condition);
 static inline bool is_constant_true(const Expr *condition)
 {
     return condition->kind == EXPR_CONSTANT && condition->constant->valid[0] &&

@@ -183,17 +183,9 @@ void keep_adopt(void *context, Node *keep, Outcome outcome)
         kept_rows_free(keep->kept);
         return;
     }
-    *node = (Node){NODE_KEPT,
-                   node->id,
-                   node->span,
-                   node->type,
-                   .error = outcome.error ? CLONE(&session->arena, outcome.error) : NULL,
-                   .alias = node->alias,
-                   .kept = keep->kept,
-                   .row_count = outcome.row_count,
-                   .shuffled = node->shuffled,
-                   .parallel = node->parallel,
-                   .as_scalar = node->as_scalar};
+    node_become_kept(node, keep->kept, outcome.row_count,
+                     outcome.error ? CLONE(&session->arena, outcome.error) : NULL);
+    journal_add(&session->planner, (JournalEntry){JOURNAL_KEPT, .node = node});
     session->batch.kept_bytes += kept_rows_bytes(node->kept);
 }
 

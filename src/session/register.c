@@ -15,6 +15,7 @@ static void register_jar(Session *session, const char *path)
         session->awaits_jar = true;
     else
         jars_register(session->planner.jars, session->home, path);
+    journal_add(&session->planner, (JournalEntry){JOURNAL_JAR, {.text = path}, session->home});
 }
 
 void register_ahead(Session *session, const Frame *frame)
@@ -47,7 +48,10 @@ bool register_file(Session *session, const Statement *statement)
     if (session->only_checks && forecast_may_write(&session->forecast, path, true) &&
         !path_exists(path))
         return session->only_parses = true;
-    return session->options.goal == GOAL_EXPAND ||
-           registry_add_file(session->handover->registry, path, statement->function.name,
-                             statement->name, session->home, &session->error);
+    if (session->options.goal != GOAL_EXPAND &&
+        !registry_add_file(session->handover->registry, path, statement->function.name,
+                           statement->name, session->home, &session->error))
+        return false;
+    journal_add(&session->planner, (JournalEntry){JOURNAL_CODE_FILE, *statement, session->home});
+    return true;
 }

@@ -92,6 +92,8 @@ bool script_prepare(Session *session, const Source *written, const ParameterScop
          !registry_add_blocks(session->handover->registry, &blocks, session->home,
                               &session->error)))
         return false;
+    journal_add(&session->planner,
+ (JournalEntry){JOURNAL_CODE_BLOCKS, .directory = session->home, .blocks = blocks});
     script->source = written;
     return keeps_dollars ||
            parameters_substitute(&session->substituter, parameters,

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "external/registry.h"
-#include "plan/planner.h"
+#include "plan/journal.h"
 #include "session/batch.h"
 #include "session/forecast.h"
 #include "syntax/macro.h"
