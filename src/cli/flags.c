@@ -145,16 +145,25 @@ static bool add_property(Command *command, const char *value, Error *error)
 
 static bool set_mode(Command *command, const char *value, Error *error)
 {
-    static const char *const local[] = {"local", "tez_local", "spark_local"};
-    static const char *const cluster[] = {"mapreduce", "mapred", "mr", "tez", "spark"};
-    for (size_t i = 0; i < LENGTH(local); i++)
-        if (str_is_ignoring_case(str_of(value), local[i]))
+    static const struct {
+        const char *name;
+        ClusterKind kind;
+    } modes[] = {{"local", CLUSTER_NONE},          {"tez_local", CLUSTER_NONE},
+                 {"spark", CLUSTER_SPARK},         {"spark_local", CLUSTER_SPARK_LOCAL},
+                 {"mapreduce", CLUSTER_MAPREDUCE}, {"mapred", CLUSTER_MAPREDUCE},
+                 {"mr", CLUSTER_MAPREDUCE}};
+    for (size_t i = 0; i < LENGTH(modes); i++) {
+        if (str_is_ignoring_case(str_of(value), modes[i].name)) {
+            command->options.cluster = modes[i].kind;
             return true;
-    error_set(error, "there is no mode named %s", value);
-    for (size_t i = 0; i < LENGTH(cluster); i++)
-        if (str_is_ignoring_case(str_of(value), cluster[i]))
-            error_set(error, "-x %s runs on a cluster, which is not supported yet", value);
-    return error_hint(error, "-x local, the default, runs on all processors of this machine.");
+        }
+    }
+    if (str_is_ignoring_case(str_of(value), "tez"))
+        error_set(error, "-x %s is not supported", value);
+    else
+        error_set(error, "there is no mode named %s", value);
+    return error_hint(error, "-x local, the default, runs on all processors of this machine; "
+                             "-x spark and -x mapreduce run on a cluster.");
 }
 
 static bool set_embedded(Command *command, const char *value, Error *error)
@@ -177,8 +186,7 @@ static const Flag flags[] = {
     {"dryrun", "r", NULL, set_dry_run, "run nothing, and write SCRIPT.substituted and .expanded"},
     {"inspect", NULL, NULL, set_inspect,
      "run nothing, but answer DESCRIBE, EXPLAIN and ILLUSTRATE"},
-    {"exectype", "x", "MODE", set_mode,
-     "local (the default); tez_local and spark_local are the same"},
+    {"exectype", "x", "MODE", set_mode, "local (the default), spark, spark_local or mapreduce"},
     {"strict", NULL, NULL, set_strict, "stop at any value that would be dropped or changed"},
     {"lenient", NULL, NULL, set_lenient,
      "go on as Pig does where numbers overflow or columns shift"},
@@ -266,7 +274,8 @@ bool flags_parse(Command *command, int count, char *const *arguments, Error *err
         else
             ok = add_script(command, *next++, error);
     }
-    return ok;
+    return ok && (!command->options.cluster || !command->options.report_path ||
+                  error_set(error, "-report measures only runs on this machine, with -x local"));
 }
 
 void flags_help(Buffer *out)

@@ -4,6 +4,7 @@
 #include "cli/properties.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "cluster/task.h"
 #include "inspect/reference.h"
 #include "io/draft.h"
 #include "io/file.h"
@@ -142,6 +143,10 @@ int main(int count, char **arguments)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* If our parent ignores it, a failed command has no status. */
     memory_last_task = draft_abandon_all;
+    if (count == 2 && strcmp(arguments[1], "-task") == 0) {
+        signals_watch();
+        return task_main();
+    }
     Arena arena = {0};
     ExitCode code = run(&arena, count, arguments);
     arena_free(&arena);

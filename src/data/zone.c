@@ -62,7 +62,8 @@ static bool intern(const char *name, Zone *zone)
     size_t index = index_of(id);
     bool is_found = is_utc || index < named_limit;
     if (!is_utc && index == named_count && is_found)
-        named_zones[named_count++] = (NamedZone){id, loaded, g_malloc0_n(STRETCHES, sizeof(Stretch))};
+        named_zones[named_count++] =
+            (NamedZone){id, loaded, g_malloc0_n(STRETCHES, sizeof(Stretch))};
     else
         g_time_zone_unref(loaded);
     pthread_mutex_unlock(&named_lock);
@@ -93,8 +94,9 @@ Strings zones_number_all(Arena *arena)
     char *text = NULL;
     Strings ids = {0};
     zone_of_machine();
-    g_file_get_contents(arena_printf(arena, "%s/tzdata.zi", folder ? folder : "/usr/share/zoneinfo"),
-                        &text, NULL, NULL);
+    g_file_get_contents(
+        arena_printf(arena, "%s/tzdata.zi", folder ? folder : "/usr/share/zoneinfo"), &text, NULL,
+        NULL);
     for (const char *line = text; line && (line = strchr(line, '\n')) && *++line;) {
         if ((*line != 'Z' && *line != 'L') || line[1] != ' ')
             continue;

@@ -193,7 +193,8 @@ bool lines_claim(Lines *lines, Context *context, bool *claimed)
     lines->at_start = false;
     if (!lines->stream) {
         reader->start = lines->offset;
-        reader->end = lines->offset = MIN(lines->offset + lines->piece_bytes, end_of_range(lines->file));
+        reader->end = lines->offset =
+            MIN(lines->offset + lines->piece_bytes, end_of_range(lines->file));
         if (reader->end == end_of_range(lines->file))
             lines->file = NULL;
     } else if (!claim_from_stream(lines, reader, context->error)) {

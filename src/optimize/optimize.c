@@ -159,7 +159,7 @@ static void copy_needed(RunPlan *plan, const Graph *script)
 }
 
 RunPlan run_plan_copy(Arena *arena, const Graph *script, const Nodes *outputs,
-                     const Settings *settings)
+                      const Settings *settings)
 {
     size_t count = script->nodes.count;
     RunPlan plan = {.graph = {arena, {NEW_ZEROS(arena, Node *, count), count, count}},

@@ -17,7 +17,8 @@ struct RunPlan {
     void *watcher;
     /* For a task of a cluster. */
     uint64_t first_piece;
-    const struct OperatorClass *const *classes; /* by id, up to `class_count`; NULL for the one of the node's kind */
+    const struct OperatorClass *const
+        *classes; /* by id, up to `class_count`; NULL for the one of the node's kind */
     size_t class_count;
 };
 

@@ -34,7 +34,9 @@ static double guess_for(const Node *node, const double *rows)
     }
     const Expr *keys = node->inputs.count ? node->inputs.items[0].keys : NULL;
     switch (node->kind) {
-    case NODE_LOAD: return (node->row_count ? (double)node->row_count : rows_in_files(&node->files)) / (node->conditions.count ? 3 : 1);
+    case NODE_LOAD:
+        return (node->row_count ? (double)node->row_count : rows_in_files(&node->files)) /
+               (node->conditions.count ? 3 : 1);
     case NODE_KEPT: return (double)node->row_count;
     case NODE_SIEVE:
     case NODE_FILTER: return sum / 3;

@@ -1,5 +1,6 @@
 /* A record of how each node came to be, so that another process can make the same nodes. Plans
- * cannot travel themselves: they point to bound functions, which hold compiled patterns and the like.
+ * cannot travel themselves: they point to bound functions, which hold compiled patterns and the
+ * like.
  *
  * Each function does nothing if the planner has no journal. */
 #pragma once

@@ -88,7 +88,7 @@ struct Node {
     const StreamCommand *command;
     InputFiles files; /* of a LOAD, once they are listed */
     KeptRows *kept;
-    uint64_t row_count; /* of a LOAD, a guess that has been made already, or 0 */
+    uint64_t row_count;   /* of a LOAD, a guess that has been made already, or 0 */
     bool may_be_streamed; /* a later run may pass the kept rows to a command */
 
     bool shuffled;   /* Pig would have these rows in a reducer */

@@ -79,17 +79,26 @@ static RunResult run_watched(Batch *batch, RunPlan *plan)
     return result;
 }
 
+static RunResult run_here(Batch *batch, Arena *arena, const Nodes *outputs)
+{
+    const SessionOptions *options = batch->options;
+    batch->pool = batch->pool ? batch->pool : pool_new(options->settings.threads);
+    RunPlan *plan = NEW(arena, RunPlan);
+    *plan = run_plan_new(arena, batch->graph, outputs, &options->settings);
+    plan->kept_bytes = batch->kept_bytes;
+    optimize(plan, options->rules_off);
+    return run_watched(batch, plan);
+}
+
 /* Returns how many failed. */
 static size_t run_outputs(Batch *batch, const Nodes *outputs)
 {
     const SessionOptions *options = batch->options;
     Arena arena = {0};
-    batch->pool = batch->pool ? batch->pool : pool_new(options->settings.threads);
     Nodes all = batch->add_keeps(batch->context, &arena, outputs);
-    RunPlan plan = run_plan_new(&arena, batch->graph, &all, &options->settings);
-    plan.kept_bytes = batch->kept_bytes;
-    optimize(&plan, options->rules_off);
-    RunResult result = run_watched(batch, &plan);
+    RunResult result = batch->cluster ? cluster_run(batch->cluster, &arena, &all,
+                                                    options->rules_off, options->stop_on_failure)
+                                      : run_here(batch, &arena, &all);
     notes_merge(batch->arena, &batch->notes, &result.notes);
     size_t failed = 0;
     for (size_t i = 0; i < outputs->count; i++) {

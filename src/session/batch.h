@@ -1,6 +1,7 @@
 /* STOREs wait in a batch, and run together so that they can share their scans. */
 #pragma once
 
+#include "cluster/cluster.h"
 #include "inspect/display.h"
 #include "inspect/report.h"
 #include "session/session.h"
@@ -18,6 +19,7 @@ typedef struct {
     const Function *const *families; /* of which the first has the script's own functions */
     Report *report;                  /* these two may be NULL */
     Display *display;                /* which the batch frees */
+    Cluster *cluster;                /* NULL to run on this machine */
     size_t kept_bytes;
     Pool *pool;
     Nodes pending; /* STOREs; the last may be the NODE_KEEP of a condition instead */

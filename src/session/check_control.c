@@ -4,7 +4,6 @@
  * the files that it changes are uncertain, and the aliases that it sets have only a schema. */
 #include "session/control.h"
 
-
 typedef struct {
     Aliases set; /* by all of the bodies, in order */
     LIST(FileChange) changes;

@@ -93,7 +93,7 @@ bool script_prepare(Session *session, const Source *written, const ParameterScop
                               &session->error)))
         return false;
     journal_add(&session->planner,
- (JournalEntry){JOURNAL_CODE_BLOCKS, .directory = session->home, .blocks = blocks});
+                (JournalEntry){JOURNAL_CODE_BLOCKS, .directory = session->home, .blocks = blocks});
     script->source = written;
     return keeps_dollars ||
            parameters_substitute(&session->substituter, parameters,

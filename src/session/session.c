@@ -350,7 +350,9 @@ static bool run_all(Session *session, const Source *script)
     if (!getcwd(directory, sizeof directory))
         return error_system(&session->error, "cannot find the working directory") ||
                session_fail(session, EXIT_IO);
-    session->planner.directory = session->home = str_to_c(&session->arena, str_of(directory));
+    session->home = str_to_c(&session->arena, str_of(directory));
+    session->planner.directory =
+        cluster_first_directory(session->options.cluster, &session->arena, session->home);
     jars_reset(session->planner.jars, &session->options.settings, session->home);
     session->unsubstituted = session->options.keeps_dollars ? script : NULL;
     if (!session_set_parameters(session) || !run_startup(session))
@@ -415,6 +417,8 @@ static ExitCode run_pass(const SessionOptions *options, const Source *script, Ha
                             session.planner.families,
                             handover->report,
                             only_checks || client->is_embedded ? NULL : display_new()};
+    if (options->cluster && !only_checks)
+        session.batch.cluster = cluster_new(options->cluster, &session.planner);
     ExitCode code = EXIT_OK;
     if (!run_all(&session, script) || !note_missing_output(&session)) {
         report_problem(&session, "");

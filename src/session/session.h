@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "cluster/kind.h"
 #include "data/settings.h"
 #include "formats/format.h"
 
@@ -39,6 +40,7 @@ typedef struct {
 typedef struct {
     Goal goal;
     Settings settings;
+    ClusterKind cluster;
     LIST(const char *) assignments; /* name=value, as given to -param */
     LIST(const char *) bindings;    /* the same for values that are taken as they stand */
     Paths parameter_files;
