@@ -3,7 +3,8 @@ JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 VENV := build/venv/bin
 
-.PHONY: all install package sanitized jars demo docs test fuzz faults races lint format bench clean
+.PHONY: all install package sanitized jars demo docs test test-cluster fuzz faults races lint format \
+    bench clean
 
 all:
 	@scripts/install-packages build
@@ -51,6 +52,11 @@ test: all sanitized jars build/venv/.installed
 	@cmake --build build/sanitized -j $(JOBS) --target unit-tests
 	@cmake --build build --target faults
 	$(VENV)/pytest -q tests
+
+# With THOROUGH=1, every conformance case and benchmark query.
+test-cluster: all build/venv/.installed
+	@scripts/install-servers clusters
+	$(VENV)/pytest -q tests/cluster/on_spark.py tests/cluster/on_hadoop.py
 
 # The long forms of three tests; see docs/safety.md.
 fuzz: all build/venv/.installed

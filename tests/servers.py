@@ -144,7 +144,7 @@ class Hdfs:
 
     def __init__(self, conf):
         self.env = {"HADOOP_CONF_DIR": str(conf), "HADOOP_USER_NAME": "alice"}
-        values = "".join(path.read_text() for path in conf.iterdir()).split("<value>")
+        values = "".join((conf / f"{name}-site.xml").read_text() for name in ["core", "hdfs"]).split("<value>")
         values = [value.split("<")[0] for value in values]
         self.url = next(value for value in values if value.startswith("hdfs://"))
         self.endpoint = "http://" + next(value for value in values if value.startswith("127."))
@@ -180,11 +180,12 @@ class Hdfs:
 
 
 @contextmanager
-def start_hdfs(folder, *properties):
+def start_hdfs(folder, *properties, jars="hadoop"):
     """One name node and one data node. Each property is KEY=VALUE."""
-    jars = INSTALLED / "hadoop"
+    jars = INSTALLED / jars
     assert jars.exists(), "run scripts/install-servers"
     command = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g", "-cp", f"{jars}/*"]
+    command += ["--add-opens=java.base/java.lang=ALL-UNNAMED"]  # for YARN's web pages
     command += [f"-Djava.io.tmpdir={folder}", TESTS / "cluster/Cluster.java", folder, *properties]
     with running(command, folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert b"ready\n" in process.stdout, (folder / "log").read_text()
@@ -243,7 +244,7 @@ class Mock(ThreadingHTTPServer):
 def forget_real_stores():
     """No test may find the credentials, clusters or proxies of whoever runs it."""
     for name in list(os.environ):
-        if name.startswith(("AWS_", "HADOOP_")):
+        if name.startswith(("AWS_", "HADOOP_", "SPARK_", "YARN_")):
             del os.environ[name]
     os.environ["AWS_CONFIG_FILE"] = os.environ["AWS_SHARED_CREDENTIALS_FILE"] = os.devnull
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"

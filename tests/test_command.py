@@ -35,7 +35,7 @@ def command(trotter):
     [
         "-x local",
         "-x TEZ_LOCAL",
-        "--exectype=spark_local",
+        "--exectype=tez_local",
         "-4 log4j.conf -l pig.log -d WARN -v -useHCatalog",
         "-Dmapreduce.job.queuename=night -file",
     ],
@@ -48,7 +48,8 @@ def test_flags_of_pig_are_accepted(trotter, command, flags):
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
-        ("-x mapreduce s.pig", 7, "runs on a cluster"),
+        ("-x tez s.pig", 7, "-x tez is not supported"),
+        ("-x spark -report r.html s.pig", 7, "only runs on this machine"),
         ("-x nowhere s.pig", 7, "no mode named nowhere"),
         ("-parm a=1 s.pig", 7, "Did you mean -param?"),
         ("s.pig -p", 7, "must be followed by NAME=VALUE"),
