@@ -1,6 +1,6 @@
 /* A part starts with 0 for null, or its size plus one, or LONG_PART and four bytes of size. A
  * tuple, bag or map starts with its number of fields, tuples or entries; a map that is still text,
- * with IS_TEXT. */
+ * with IS_TEXT; a ragged tuple, with IS_RAGGED and the number of fields that it shows. */
 #include "data/pack.h"
 
 #include "data/nested.h"
@@ -8,6 +8,7 @@
 
 enum { LONG_PART = 255, MOST_HEADER_BYTES = 5 };
 #define IS_TEXT UINT32_MAX
+#define IS_RAGGED (UINT32_C(1) << 31)
 
 static bool needs_wire(Kind kind)
 {
@@ -58,7 +59,10 @@ static void pack_children(Arena *arena, const Vector *vector, Vector *packed)
         Range range = is_list ? vector->ranges[row] : (Range){(uint32_t)row, 1};
         char *start = to;
         /* A tuple gives its width, since it may stand for an open one. */
-        store32(to, is_list ? range.size : vector->unparsed_values ? IS_TEXT : (uint32_t)width);
+        store32(to, is_list                   ? range.size
+                    : vector->unparsed_values ? IS_TEXT
+                    : vector->is_ragged       ? IS_RAGGED | vector->widths[row]
+                                              : (uint32_t)width);
         to += sizeof(uint32_t);
         for (size_t item = range.start; item < range.start + range.size; item++)
             for (size_t i = 0; i < width; i++)
@@ -95,8 +99,14 @@ static Vector *unpack_tuples(Arena *arena, const Vector *packed, const Type *typ
     Vector *tuples = vector_tuple(arena, NULL, type->field_count, packed->count);
     const char **cursors = NEW_ARRAY(arena, const char *, packed->count);
     tuples->valid = packed->valid;
-    for (size_t i = 0; i < packed->count; i++)
+    uint32_t flags = 0, *widths = NEW_ARRAY(arena, uint32_t, packed->count);
+    for (size_t i = 0; i < packed->count; i++) {
         cursors[i] = packed->texts[i].data + sizeof(uint32_t);
+        flags |= count_of(packed, i);
+        widths[i] = count_of(packed, i) & ~IS_RAGGED;
+    }
+    if ((tuples->is_ragged = flags & IS_RAGGED))
+        tuples->widths = widths;
     for (size_t field = 0; field < type->field_count; field++) {
         Vector *parts = vector_new(arena, KIND_BYTES, packed->count);
         for (size_t i = 0; i < packed->count; i++)
@@ -112,7 +122,7 @@ static Vector *unpack_lists(Arena *arena, const Vector *packed, const Type *type
     size_t width = lists->child_count, total = 0;
     lists->valid = packed->valid;
     for (size_t i = 0; i < packed->count; total += lists->ranges[i++].size)
-        lists->ranges[i] = (Range){(uint32_t)total, count_of(packed, i)};
+        lists->ranges[i] = (Range){(uint32_t)total, count_of(packed, i) & ~IS_RAGGED};
     for (size_t i = 0; i < width; i++)
         parts[i] = vector_new(arena, KIND_CHARARRAY, total);
     for (size_t row = 0, item = 0; row < packed->count; row++) {
