@@ -43,9 +43,7 @@ def one_launcher(folder, home, program):
         (folder / name).mkdir()
     shutil.copy(LAUNCHER, folder / "bin" / program)
     (folder / "jars").symlink_to(Path(home, "jars"))
-    (folder / "real").write_text(
-        f'#!/bin/sh\nSPARK_HOME={home} exec {home}/bin/{program} "$@"\n'
-    )
+    (folder / "real").write_text(f'#!/bin/sh\nSPARK_HOME={home} exec {home}/bin/{program} "$@"\n')
     (folder / "real").chmod(0o755)
     with ExitStack() as stack:
         for name in ["requests", "replies"]:
@@ -102,7 +100,9 @@ def start_spark(folder, jvm=QUICK_JVM):
         (folder / name).mkdir()
         command = [*java, f"org.apache.spark.deploy.{kind}", "--host", "127.0.0.1"]
         command += ["--webui-port", str(pages.pop()), *arguments]
-        process = stack.enter_context(running(command, folder / name, env=env, start_new_session=True))
+        process = stack.enter_context(
+            running(command, folder / name, env=env, start_new_session=True)
+        )
         stack.callback(os.killpg, process.pid, signal.SIGKILL)  # with its executors
         return process
 
@@ -143,7 +143,9 @@ def start_hadoop(folder):
         "mapreduce.task.io.sort.mb": "32",
         "dfs.permissions.enabled": "false",
     }
-    with start_hdfs(folder, *(f"{key}={value}" for key, value in properties.items()), jars="yarn") as hdfs:
+    with start_hdfs(
+        folder, *(f"{key}={value}" for key, value in properties.items()), jars="yarn"
+    ) as hdfs:
         command = folder / "bin/hadoop"
         command.parent.mkdir()
         command.write_text(

@@ -144,7 +144,9 @@ class Hdfs:
 
     def __init__(self, conf):
         self.env = {"HADOOP_CONF_DIR": str(conf), "HADOOP_USER_NAME": "alice"}
-        values = "".join((conf / f"{name}-site.xml").read_text() for name in ["core", "hdfs"]).split("<value>")
+        values = "".join(
+            (conf / f"{name}-site.xml").read_text() for name in ["core", "hdfs"]
+        ).split("<value>")
         values = [value.split("<")[0] for value in values]
         self.url = next(value for value in values if value.startswith("hdfs://"))
         self.endpoint = "http://" + next(value for value in values if value.startswith("127."))

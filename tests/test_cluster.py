@@ -74,7 +74,11 @@ def test_rows_and_their_order_are_as_on_one_machine(trotter, rows, script):
     done = trotter.run(LOADS + script, *FLAGS, SHUFFLED, env=RETRYING)
     assert max(maps for maps, _, _ in jobs(done)) > 2
     assert done.stdout.splitlines() == trotter.lines(LOADS + script)
-    assert sorted(path.name for path in trotter.folder.iterdir()) == ["a.tsv", "b.tsv", "script.pig"]
+    assert sorted(path.name for path in trotter.folder.iterdir()) == [
+        "a.tsv",
+        "b.tsv",
+        "script.pig",
+    ]
 
 
 @pytest.mark.parametrize("kind", ["", "LEFT", "RIGHT", "FULL"])
