@@ -95,12 +95,16 @@ class Job:
         return _stream_capsule(ctypes.byref(self._stream()))
 
     def read(self, reader: Callable[[Stream], T]) -> T:
-        stream = self._stream()
+        def work() -> T:
+            stream = self._stream()
+            try:
+                return reader(stream)
+            finally:
+                stream.release(ctypes.byref(stream))
+
         try:
-            return self._interruptibly(lambda: reader(stream))
+            return self._interruptibly(work)
         except StreamError as error:
             problem = str(error)
-        finally:
-            stream.release(ctypes.byref(stream))
-        self.wait()
+        self.wait()  # raises the error of the job, if that is what failed
         raise ValueError(problem)
