@@ -105,7 +105,7 @@ static bool admit(Arena *arena, Heap *heap, size_t limit, Prefix prefix)
 }
 
 /* Then few rows would be dropped. Among n rows of g groups, about n * n / 2g repeat a key. */
-static bool has_too_many_groups(const Local *local, const Budget *budget)
+static bool has_too_many_groups(const Local *local, const Run *run)
 {
     enum { ENOUGH_TO_JUDGE = 1 << 16 };
     double rows = (double)local->row_count, groups = (double)local->table.count,
@@ -114,7 +114,7 @@ static bool has_too_many_groups(const Local *local, const Budget *budget)
     if (groups > ENOUGH_TO_JUDGE && groups > rows / 2)
         groups = rows * rows / (2 * (rows - groups) + 1);
     return groups > 1 &&
-           groups * group_bytes > (double)MIN(MOST_TABLE_BYTES, budget->limit_bytes / 32);
+           groups * group_bytes > (double)MIN(MOST_TABLE_BYTES, run->budget.limit_bytes / (4 * pool_size(run->pool)));
 }
 
 static bool drop_losers(Operator *op, Worker *worker, size_t input, Vector *rows)
@@ -141,7 +141,7 @@ static bool drop_losers(Operator *op, Worker *worker, size_t input, Vector *rows
         if (admit(&table->arena, key_table_state(table, groups[i]), limit, prefix_of(order[i])))
             chosen[kept++] = (uint32_t)i;
     local->row_count += rows->count;
-    if ((local->has_given_up = has_too_many_groups(local, &op->run->budget)))
+    if ((local->has_given_up = has_too_many_groups(local, op->run)))
         key_table_free(table);
     operator_emit(op, worker,
                   vector_take(arena, vector_narrow(arena, rows, node->demand), chosen, kept));
