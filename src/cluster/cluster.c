@@ -75,11 +75,8 @@ static bool has_hdfs(void)
 
 const char *cluster_first_directory(ClusterKind kind, Arena *arena, const char *local)
 {
-    const char *user = environment_variable("HADOOP_USER_NAME");
     return (kind == CLUSTER_SPARK || kind == CLUSTER_MAPREDUCE) && has_hdfs()
-               ? path_resolve(
-                     arena, local,
-                     arena_printf(arena, "hdfs:///user/%s", user ? user : g_get_user_name()))
+               ? path_resolve(arena, local, arena_printf(arena, "hdfs:///user/%s", hadoop_user()))
                : local;
 }
 

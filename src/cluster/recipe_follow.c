@@ -72,6 +72,7 @@ static bool get_statement(Follower *follower, Statement *statement)
     NameSlots names = statement_names(arena, statement);
     for (size_t i = 0; i < names.count; i++)
         *names.items[i] = get_string(follower->in);
+    planner->definitions.count = message_number(follower->in);
     planner->aliases.count = 0;
     for (size_t n = message_number(follower->in); n; n--) {
         Alias alias = {get_string(follower->in)};

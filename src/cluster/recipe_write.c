@@ -75,6 +75,7 @@ static bool put_statement(Writer *writer, const JournalEntry *entry)
     NameSlots names = statement_names(arena, &statement);
     for (size_t i = 0; i < names.count; i++)
         put_string(&writer->out, *names.items[i]);
+    message_add_number(&writer->out, entry->definition_count);
     message_add_number(&writer->out, entry->found.count);
     for (size_t i = 0; i < entry->found.count; i++) {
         put_string(&writer->out, entry->found.items[i].name);

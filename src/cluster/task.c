@@ -1,7 +1,8 @@
 #include "cluster/task.h"
 
+#include "io/remote/properties.h"
+
 #include <fcntl.h>
-#include <glib.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -155,9 +156,9 @@ TaskReport task_run(Arena *arena, const RunPlan *plan, const Fragment *fragment,
 /* ---- The process ---- */
 
 /* A worker's own values come first. No credential is among them. */
-static const char *const passed_variables[] = {"HADOOP_CONF_DIR",  "HADOOP_USER_NAME",
-                                               "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3",
-                                               "AWS_REGION",       "AWS_DEFAULT_REGION"};
+static const char *const passed_variables[] = {"HADOOP_CONF_DIR", "AWS_ENDPOINT_URL",
+                                               "AWS_ENDPOINT_URL_S3", "AWS_REGION",
+                                               "AWS_DEFAULT_REGION"};
 
 void task_put_surroundings(Buffer *out, Arena *arena, const char *scratch, const Shipment *shipment)
 {
@@ -165,6 +166,7 @@ void task_put_surroundings(Buffer *out, Arena *arena, const char *scratch, const
     Zone zone = zone_of_machine();
     put_strings(out, zones.items, zones.count);
     put_string(out, zone_is_named(zone) ? zone_name(zone) : "UTC");
+    put_string(out, hadoop_user());
     for (size_t i = 0; i < LENGTH(passed_variables); i++)
         put_string(out, getenv(passed_variables[i]));
     put_string(out, folder_or_here(arena, "."));
@@ -177,6 +179,7 @@ static const char *take_surroundings(Arena *arena, Message *in, Shipment *shipme
 {
     zones_take_numbers(get_strings(arena, in));
     setenv("TZ", get_string(in), true);
+    setenv("HADOOP_USER_NAME", get_string(in), true);
     for (size_t i = 0; i < LENGTH(passed_variables); i++) {
         const char *value = get_string(in);
         if (value)

@@ -33,7 +33,9 @@ static GTimeZone *named(Zone zone)
     if (LIKELY(entry->rules))
         return entry->rules;
     pthread_mutex_lock(&named_lock);
-    if (!entry->rules && !(entry->rules = g_time_zone_new_identifier(entry->id)))
+    if (!entry->rules)
+        entry->rules = g_time_zone_new_identifier(entry->id);
+    if (!entry->rules)
         g_error("this machine's database lacks the time zone %s", entry->id);
     pthread_mutex_unlock(&named_lock);
     return entry->rules;

@@ -77,6 +77,7 @@ static bool make_folders(const char *path, Error *error)
     for (char *slash = partial; ok && (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = 0;
         ok = path_is_folder(partial) || mkdir(partial, 0777) == 0 ||
+             (errno == EEXIST && path_is_folder(partial)) || /* made by another process just now */
              fail(error, "create the folder", partial);
     }
     arena_free(&arena);

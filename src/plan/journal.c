@@ -42,6 +42,17 @@ void journal_open(Planner *planner)
         return;
     planner->journal->first_id = planner->graph.nodes.count;
     planner->journal->found = (Aliases){0};
+    planner->journal->reads_latest = false;
+}
+
+/* The alias that `@` stands for stays the last. */
+void journal_note_found(const Planner *planner, const char *name, Alias alias)
+{
+    Journal *journal = planner->journal;
+    LIST_ADD(planner->graph.arena, journal->found, alias);
+    if ((journal->reads_latest |= strcmp(name, "@") == 0))
+        LIST_ADD(planner->graph.arena, journal->found,
+                 planner->aliases.items[planner->aliases.count - 1]);
 }
 
 void journal_close(Planner *planner, const Statement *statement)
@@ -49,9 +60,10 @@ void journal_close(Planner *planner, const Statement *statement)
     Journal *journal = planner->journal;
     if (!journal)
         return;
-    journal_add(planner, (JournalEntry){statement->kind == STATEMENT_DEFINE ? JOURNAL_DEFINITION
-                                                                            : JOURNAL_STATEMENT,
-                                        *statement, planner->directory, journal->found});
+    bool defines = statement->kind == STATEMENT_DEFINE;
+    journal_add(planner, (JournalEntry){defines ? JOURNAL_DEFINITION : JOURNAL_STATEMENT,
+                                        *statement, planner->directory, journal->found,
+                                        planner->definitions.count - defines});
     Birth birth = {journal->entries.count - 1};
     for (size_t id = journal->first_id; id < planner->graph.nodes.count; id++) {
         Node *node = planner->graph.nodes.items[id];

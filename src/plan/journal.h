@@ -27,7 +27,8 @@ typedef struct {
     JournalKind kind;
     Statement statement; /* for a file of code or a jar, its REGISTER */
     const char *directory;
-    Aliases found; /* those that the statement looked up */
+    Aliases found;           /* those that the statement looked up */
+    size_t definition_count; /* before it; those of the -script of an EXPLAIN are taken back */
     const Node *node;
     Settings settings;
     CodeBlocks blocks;
@@ -39,6 +40,7 @@ struct Journal {
     Settings settings;          /* as last recorded */
     /* Of the statement that is being planned: */
     size_t first_id;
+    bool reads_latest;
     Aliases found;
 };
 
@@ -47,6 +49,8 @@ void journal_start(Planner *planner);
 /* Before and after a statement is planned. The second may be left out if its nodes are not used. */
 void journal_open(Planner *planner);
 void journal_close(Planner *planner, const Statement *statement);
+/* Only with a journal: the statement has looked up `name`. */
+void journal_note_found(const Planner *planner, const char *name, Alias alias);
 void journal_add(Planner *planner, JournalEntry entry);
 /* NULL for a node that no statement made. */
 const Birth *journal_birth(const Journal *journal, const Node *node);

@@ -18,7 +18,7 @@ const Alias *planner_find_alias(const Planner *planner, const char *name)
 {
     const Alias *alias = find_latest(planner->aliases.items, planner->aliases.count, name);
     if (alias && planner->journal)
-        LIST_ADD(planner->graph.arena, planner->journal->found, *alias);
+        journal_note_found(planner, name, *alias);
     return alias;
 }
 

@@ -95,3 +95,9 @@ bool remote_properties_check(Error *error)
         *error = hadoop.error;
     return !*hadoop.error.message;
 }
+
+const char *hadoop_user(void)
+{
+    const char *user = environment_variable("HADOOP_USER_NAME");
+    return user ? user : g_get_user_name();
+}

@@ -10,3 +10,5 @@ const char *remote_property(const char *key);
 MUST_USE bool remote_properties_check(Error *error);
 /* NULL if it is not set, or empty. */
 const char *environment_variable(const char *name);
+/* Who asks HDFS. */
+const char *hadoop_user(void);

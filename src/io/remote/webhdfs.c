@@ -62,8 +62,7 @@ static bool set_up(Site *site, Error *error)
                                  "whose core-site.xml has fs.defaultFS.");
     }
     Cluster *cluster = site->details = NEW(&site->arena, Cluster);
-    const char *user = environment_variable("HADOOP_USER_NAME");
-    cluster->user = url_escape(&site->arena, user ? user : g_get_user_name(), "");
+    cluster->user = url_escape(&site->arena, hadoop_user(), "");
     bool is_secure = str_starts_with(str_of(site->root), "swebhdfs:") ||
                      (str_starts_with(str_of(site->root), "hdfs:") &&
                       g_strcmp0(site_property(site, "dfs.http.policy"), "HTTPS_ONLY") == 0);
