@@ -38,7 +38,7 @@ def sample_of_cases():
 
 @contextmanager
 def one_launcher(folder, home, program):
-    """Gives a home whose program passes all jobs to one launcher, and the variable that it needs."""
+    """Gives the variables of a home whose program passes all jobs to one launcher."""
     for name in ["bin", "shipped"]:
         (folder / name).mkdir()
     shutil.copy(LAUNCHER, folder / "bin" / program)

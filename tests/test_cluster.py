@@ -53,6 +53,7 @@ def test_cases_with_retries_and_sanitizers():
         "DUMP (GROUP a BY v);",
         "DUMP (COGROUP a BY k, b BY k);",
         "DUMP (DISTINCT (FOREACH a GENERATE k, v % 3));",
+        "c = FILTER a BY v > 90; DUMP (COGROUP @ BY k, b BY k);",
         "DUMP (RANK a); DUMP (RANK a BY v DENSE);",
         "DUMP (LIMIT a 2500); DUMP (LIMIT (ORDER a BY v) 70);",
         "DUMP (JOIN a BY k LEFT, b BY k USING 'replicated');",
@@ -153,6 +154,14 @@ def test_registered_and_shipped_files_reach_workers_that_lack_them(trotter):
     env = ENV | {"REMOVE": "twice.py upper.sh"}
     assert trotter.lines(script, "-x", "spark", env=env) == ["(AA)", "(BB)"]
     assert not (trotter.folder / "twice.py").exists()
+
+
+def test_what_explain_defines_does_not_reach_the_tasks(trotter):
+    trotter.write("in", "a\n")
+    trotter.write("other.pig", "DEFINE f LOWER(); b = LOAD 'in';")
+    script = """DEFINE f UPPER(); EXPLAIN -script other.pig;
+                DUMP (FOREACH (LOAD 'in' AS (s:chararray)) GENERATE f(s));"""
+    assert trotter.lines(script, "-x", "spark", env=ENV)[-1] == "(A)"
 
 
 def test_a_pipe_is_read_on_this_machine(trotter):

@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -17,6 +18,8 @@ import org.apache.hadoop.mapreduce.v2.MiniMRYarnCluster;
  */
 public final class Cluster {
     public static void main(String[] arguments) throws IOException {
+        PrintStream output = System.out;
+        System.setOut(System.err); // Nobody reads the output after its one line, so no log may fill it.
         Path folder = Path.of(arguments[0]);
         Configuration settings = new HdfsConfiguration();
         for (int i = 1; i < arguments.length; i++) {
@@ -36,7 +39,7 @@ public final class Cluster {
             if (settings.getBoolean("yarn", false)) {
                 startYarn(settings, conf);
             }
-            System.out.println("ready");
+            output.println("ready");
             System.in.readAllBytes();
             Runtime.getRuntime().halt(0); // An orderly end takes seconds, and the data is not kept.
         }
