@@ -4,7 +4,6 @@
 #include "io/remote/url.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,11 +56,7 @@ const char *cache_entry(Arena *arena, Str key, CacheFill *fill, void *state, Err
 bool cache_write(const char *folder, const char *name, Str contents, Error *error)
 {
     char *path = g_build_filename(folder, name, NULL);
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700);
-    bool ok = file < 0 ? error_system(error, "cannot create '%s'", path)
-                       : file_write(file, path, contents, error);
-    if (file >= 0)
-        close(file);
+    bool ok = file_write_whole(path, 0700, contents, error);
     g_free(path);
     return ok;
 }

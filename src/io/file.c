@@ -80,6 +80,16 @@ bool file_write_at(int file, const char *name, Str bytes, uint64_t offset, Error
     return write_all(file, name, bytes, (off_t)offset, error);
 }
 
+bool file_write_whole(const char *path, unsigned mode, Str bytes, Error *error)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+    if (file < 0)
+        return error_system(error, "cannot create '%s'", path);
+    bool ok = file_write(file, path, bytes, error);
+    close(file);
+    return ok;
+}
+
 const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");

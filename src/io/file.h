@@ -19,6 +19,8 @@ MUST_USE bool file_read_rest(Arena *arena, int file, const char *name, Str *cont
 /* Writes all of `bytes` or fails, with errno set. */
 MUST_USE bool file_write(int file, const char *name, Str bytes, Error *error);
 MUST_USE bool file_write_at(int file, const char *name, Str bytes, uint64_t offset, Error *error);
+/* Creates a local file with that mode, or empties the one that is there, and writes `bytes`. */
+MUST_USE bool file_write_whole(const char *path, unsigned mode, Str bytes, Error *error);
 /* The line ends (LF, CRLF or CR) in the first `size` bytes; as many as could be read. */
 uint64_t file_count_lines(const char *path, uint64_t size);
 

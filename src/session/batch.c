@@ -3,9 +3,6 @@
 #include "io/file.h"
 #include "io/status_line.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 static bool paths_overlap(const char *a, const char *b)
 {
     return path_within(a, b) || path_within(b, a);
@@ -163,16 +160,6 @@ void batch_run(Batch *batch)
 
 bool batch_dump(Batch *batch, Node *dump) { return run_outputs(batch, &(Nodes){&dump, 1}) == 0; }
 
-static bool write_outputs(const char *path, Str outputs, Error *error)
-{
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (file < 0)
-        return error_system(error, "cannot create '%s'", path);
-    bool ok = file_write(file, path, outputs, error);
-    close(file);
-    return ok;
-}
-
 void batch_sum_up(Batch *batch)
 {
     Buffer text = {0};
@@ -194,7 +181,7 @@ bool batch_finish(Batch *batch)
     pool_free(batch->pool);
     Error error;
     const char *path = batch->options->outputs_path;
-    bool ok = !path || write_outputs(path, buffer_str(&batch->outputs), &error);
+    bool ok = !path || file_write_whole(path, 0666, buffer_str(&batch->outputs), &error);
     if (!ok)
         batch_report_error(batch, &error);
     buffer_free(&batch->outputs);

@@ -74,8 +74,9 @@ bool session_set_parameters(Session *session)
 
 /* ---- Frames ---- */
 
-bool script_prepare(Session *session, const Source *written, const ParameterScope *parameters,
-                    Script *script)
+/* Every script, imported file and file of exec or run comes through here as the user wrote it. */
+static bool script_prepare(Session *session, const Source *written,
+                           const ParameterScope *parameters, Script *script)
 {
     *script = (Script){written, parameters};
     if (written->text.size > UINT32_MAX / 2)

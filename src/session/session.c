@@ -9,7 +9,6 @@
 #include "syntax/walk.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -57,15 +56,10 @@ bool session_print(Session *session, Str text)
 
 bool session_write_file(Session *session, const char *path, Str text)
 {
-    if (!path_is_local(path)) /* A local one may be a pipe or a device, so it is not replaced. */
-        return draft_write_file(path, text, true, &session->error) ||
-               session_fail(session, EXIT_IO);
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    bool ok = file >= 0 ? file_write(file, path, text, &session->error)
-                        : error_system(&session->error, "cannot create '%s'", path);
-    if (file >= 0)
-        close(file);
-    return ok || session_fail(session, EXIT_IO);
+    /* A local one may be a pipe or a device, so it is not replaced. */
+    return (path_is_local(path) ? file_write_whole(path, 0666, text, &session->error)
+                                : draft_write_file(path, text, true, &session->error)) ||
+           session_fail(session, EXIT_IO);
 }
 
 bool session_run_pending(Session *session)

@@ -117,9 +117,6 @@ MUST_USE bool plan_at_once(Session *session, const Statement *statement);
 
 /* ---- scripts.c ---- */
 
-/* Every script, imported file and file of exec or run comes through here as the user wrote it. */
-MUST_USE bool script_prepare(Session *session, const Source *written,
-                             const ParameterScope *parameters, Script *script);
 MUST_USE bool session_set_parameters(Session *session);
 /* Runs a text that no other has called, in `frame`, which starts zeroed. */
 MUST_USE bool session_run_script(Session *session, const Source *written, Frame *frame);
