@@ -47,7 +47,7 @@ static bool set_environment(const Command *command, Error *error)
     return true;
 }
 
-static void add_piglet_words(const Command *command, const char *folder, Paths *words)
+static void add_piglet_words(const Command *command, const char *folder, Strings *words)
 {
     Arena *arena = command->arena;
     LIST_ADD(arena, *words, "ruby");
@@ -65,7 +65,7 @@ static void add_piglet_words(const Command *command, const char *folder, Paths *
     }
 }
 
-static void add_python_words(const Command *command, const char *folder, Paths *words)
+static void add_python_words(const Command *command, const char *folder, Strings *words)
 {
     Arena *arena = command->arena;
     LIST_ADD(arena, *words, python_find(arena));
@@ -84,7 +84,7 @@ ExitCode driver_start(const Command *command, Error *error)
     const char *folder = host_folder(command->arena, is_python ? "python" : "ruby/piglet", error);
     if (!folder || !set_environment(command, error))
         return EXIT_IO;
-    Paths words = {0};
+    Strings words = {0};
     (is_python ? add_python_words : add_piglet_words)(command, folder, &words);
     LIST_ADD(command->arena, words, NULL);
     execvp(words.items[0], (char *const *)words.items);

@@ -8,14 +8,14 @@ typedef enum { DRIVER_NONE, DRIVER_PIGLET, DRIVER_PYTHON } Driver;
 typedef struct {
     Arena *arena;
     SessionOptions options;
-    Paths scripts;    /* every word that is no flag */
+    Strings scripts;  /* every word that is no flag */
     const char *text; /* from -e */
-    Paths property_files;
+    Strings property_files;
     LIST(Property) properties; /* from -D */
     bool wants_help, wants_version, wants_functions;
 
-    Driver driver;      /* what the first script is, unless it is Pig Latin */
-    Paths engine_flags; /* those that a driver passes on */
+    Driver driver;        /* what the first script is, unless it is Pig Latin */
+    Strings engine_flags; /* those that a driver passes on */
     bool wants_variable_names;
 } Command;
 

@@ -97,7 +97,7 @@ static bool put_jars(Writer *writer, const char *pattern)
 {
     InputFiles files = {0};
     if (!path_is_local(pattern) ||
-        !listing_expand(writer->arena, &(Paths){&pattern, 1}, &files, &(Error){0}))
+        !listing_expand(writer->arena, &(Strings){&pattern, 1}, &files, &(Error){0}))
         files = (InputFiles){CLONE(writer->arena, &(InputFile){pattern}), 1};
     put_files(&writer->out, &files);
     bool ok = true;

@@ -65,7 +65,7 @@ static Option find_option(const char *word)
 }
 
 /* Piggybank's other way to give options is one JSON object. */
-static void add_members(Arena *arena, yajl_val object, Paths *words)
+static void add_members(Arena *arena, yajl_val object, Strings *words)
 {
     for (size_t i = 0; i < object->u.object.len; i++) {
         yajl_val value = object->u.object.values[i];
@@ -80,10 +80,10 @@ static void add_members(Arena *arena, yajl_val object, Paths *words)
 
 static bool is_json(const char *text) { return *text && strchr("{[\"", *text); }
 
-static Paths split_options(const FormatSetup *setup, Options *options)
+static Strings split_options(const FormatSetup *setup, Options *options)
 {
     Arena *arena = setup->arena;
-    Paths words = {0};
+    Strings words = {0};
     for (size_t i = 0; i < setup->option_count; i++) {
         char *text = str_to_c(arena, str_trim(str_of(setup->options[i])));
         yajl_val json = !i && is_json(text) ? json_tree_parse(arena, str_of(text)) : NULL;
@@ -105,7 +105,7 @@ static Paths split_options(const FormatSetup *setup, Options *options)
 static bool list_files(const FormatSetup *setup, const char *location, InputFiles *files)
 {
     char *directory = g_get_current_dir();
-    Paths patterns =
+    Strings patterns =
         location ? listing_patterns(setup->arena, directory, location) : setup->patterns;
     g_free(directory);
     return listing_expand(setup->arena, &patterns, files, setup->error) &&
@@ -116,7 +116,7 @@ static bool list_files(const FormatSetup *setup, const char *location, InputFile
 /* Leaves `*schema` empty if the options give none. */
 static bool read_options(const FormatSetup *setup, Options *options, Str *schema)
 {
-    Paths words = split_options(setup, options);
+    Strings words = split_options(setup, options);
     const char **values = options->values;
     for (size_t i = 0; i < words.count; i++) {
         Option option = find_option(words.items[i]);

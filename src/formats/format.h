@@ -13,7 +13,7 @@ typedef struct {
     const Settings *settings;
     const char *const *options; /* the strings in USING f(...) */
     size_t option_count;
-    Paths patterns;     /* of a LOAD */
+    Strings patterns;   /* of a LOAD */
     const char *target; /* of a STORE, resolved */
     /* For a STORE, the type of the rows. For a LOAD, the one from AS or NULL; the loader must leave
      * the type of the rows here. */

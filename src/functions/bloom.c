@@ -176,7 +176,7 @@ static bool parse_filter(Str text, Filter *filter)
 static bool load_filter(Context *context, const char *location, Filter *filter)
 {
     Arena *arena = context->arena;
-    Paths patterns = {&location, 1, 1};
+    Strings patterns = {&location, 1, 1};
     InputFiles files = {0};
     if (!listing_expand(arena, &patterns, &files, context->error))
         return false;

@@ -140,7 +140,7 @@ static void free_table(void *table) { g_hash_table_destroy(table); }
 
 static bool add_lines(Context *context, const char *directory, Str location, GHashTable *lines)
 {
-    Paths patterns =
+    Strings patterns =
         listing_patterns(context->arena, directory, str_to_c(context->arena, location));
     InputFiles files = {0};
     if (!listing_expand(context->arena, &patterns, &files, context->error))

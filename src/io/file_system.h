@@ -1,7 +1,7 @@
 /* What a place that holds files must provide: the local disk, or a remote store.
  *
  * Only src/io looks at this; everything else goes through file.h, reader.h, listing.h and draft.h.
- * Paths are resolved. Any thread may call any function. */
+ * Strings are resolved. Any thread may call any function. */
 #pragma once
 
 #include "io/reader.h"

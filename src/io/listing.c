@@ -11,9 +11,9 @@ static bool ends_part(const char *start, const char *comma)
     return !url_is_web(start) || path_root_size(comma + 1);
 }
 
-Paths listing_patterns(Arena *arena, const char *directory, const char *location)
+Strings listing_patterns(Arena *arena, const char *directory, const char *location)
 {
-    Paths patterns = {0};
+    Strings patterns = {0};
     int depth = 0;
     for (const char *start = location, *c = location;; c++) {
         depth += (*c == '{') - (*c == '}');
@@ -83,10 +83,10 @@ static const char *find_outside_braces(const char *c, const char *stops)
 }
 
 /* Gives the patterns without braces that `rest` stands for. */
-static bool expand_choices(Arena *arena, const char *rest, Paths *patterns, Error *error)
+static bool expand_choices(Arena *arena, const char *rest, Strings *patterns, Error *error)
 {
     enum { MOST_BYTES = 32 << 20 };
-    Paths waiting = {0};
+    Strings waiting = {0};
     size_t bytes = 0;
     LIST_ADD(arena, waiting, rest);
     while (waiting.count) {
@@ -128,7 +128,7 @@ bool listing_glob(Arena *arena, const char *pattern, FileStatuses *matches, Erro
     if (matches->count > before || !(is_glob(pattern) || strchr(pattern, '\\')))
         return ok;
     FileStatuses found = {0};
-    Paths choices = {0};
+    Strings choices = {0};
     if (!expand_choices(arena, pattern + root_size, &choices, error))
         return false;
     const char *root = str_to_c(arena, (Str){pattern, root_size});
@@ -185,7 +185,7 @@ static bool fail_missing(Arena *arena, const char *pattern, Error *error)
     return error_suggest(error, &suggestion);
 }
 
-bool listing_expand(Arena *arena, const Paths *patterns, InputFiles *files, Error *error)
+bool listing_expand(Arena *arena, const Strings *patterns, InputFiles *files, Error *error)
 {
     for (size_t i = 0; i < patterns->count; i++) {
         FileStatuses matches = {0};

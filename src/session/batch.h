@@ -22,8 +22,8 @@ typedef struct {
     Cluster *cluster;                /* NULL to run on this machine */
     size_t kept_bytes;
     Pool *pool;
-    Nodes pending; /* STOREs; the last may be the NODE_KEEP of a condition instead */
-    Paths places;  /* where those write, with links followed */
+    Nodes pending;  /* STOREs; the last may be the NODE_KEEP of a condition instead */
+    Strings places; /* where those write, with links followed */
     Notes notes;
     size_t stored_count, failed_count;
     bool reader_left;

@@ -41,7 +41,7 @@ bool check_inputs(Session *session, const Nodes *outputs)
             continue;
         Forecast forecast = forecast_for(session, load);
         for (size_t j = 0; j < load->setup.patterns.count && ok; j++) {
-            Paths pattern = {&load->setup.patterns.items[j], 1};
+            Strings pattern = {&load->setup.patterns.items[j], 1};
             Presence presence = forecast_presence(&forecast, *pattern.items, true);
             if (presence != PATH_ABSENT && presence != PATH_UNREACHABLE)
                 continue;
@@ -76,7 +76,7 @@ static void find_awaited_schema(void *context, AstRelation *load)
     bool is_plain = is_plain_text(session, load->loader);
     if (load->kind != RELATION_LOAD)
         return;
-    Paths patterns = listing_patterns(&session->arena, session->planner.directory, load->name);
+    Strings patterns = listing_patterns(&session->arena, session->planner.directory, load->name);
     for (size_t i = 0; i < patterns.count; i++) {
         /* AS is enough, unless it would be merged with the schema file of an earlier run. */
         search->found |=

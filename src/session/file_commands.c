@@ -69,7 +69,7 @@ typedef struct {
     const FileCommand *command;
     bool is_fs;
     FileJob job;
-    Paths paths;
+    Strings paths;
 } Invocation;
 
 static const FileCommand *find_command(Session *session, const char *name, Span span)
@@ -143,7 +143,7 @@ static bool read_words(Invocation *call, const Frame *frame, const Statement *st
 static bool read_paths(Invocation *call, const Frame *frame, const Statement *statement)
 {
     const FileCommand *command = call->command;
-    Paths *paths = &call->paths;
+    Strings *paths = &call->paths;
     /* An empty parameter may have left no word at all. */
     Span rest = statement->whole;
     rest.size += (uint32_t)strspn(str_end(span_text(rest)), " \t");

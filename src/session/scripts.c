@@ -260,7 +260,7 @@ static const char *find_import(Session *session, const char *name)
     const char *folders = settings_get(&session->options.settings, "pig.import.search.path");
     if (!folders || path_root_size(name) || path_exists(name))
         return name;
-    Paths places = listing_patterns(&session->arena, session->home, folders);
+    Strings places = listing_patterns(&session->arena, session->home, folders);
     for (size_t i = 0; i < places.count; i++) {
         const char *path = path_resolve(&session->arena, places.items[i], name);
         if (path_exists(path))
@@ -293,7 +293,7 @@ bool import_file(Session *session, Frame *frame, const Statement *import)
 
 typedef struct {
     const char *path;
-    Paths parameter_files;
+    Strings parameter_files;
     LIST(Span) assignments;
 } ScriptCall;
 

@@ -41,9 +41,9 @@ typedef struct {
     Goal goal;
     Settings settings;
     ClusterKind cluster;
-    LIST(const char *) assignments; /* name=value, as given to -param */
-    LIST(const char *) bindings;    /* the same for values that are taken as they stand */
-    Paths parameter_files;
+    Strings assignments; /* name=value, as given to -param */
+    Strings bindings;    /* the same for values that are taken as they stand */
+    Strings parameter_files;
     /* If not NULL, a file that gets these for each STORE that ran, each ended by a zero byte: the
      * alias, the path, the count of rows (empty on failure), the storer, the count of its options,
      * and the options. */

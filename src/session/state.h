@@ -52,7 +52,7 @@ typedef struct {
 /* The names that exec hides from the script that it starts. */
 typedef struct {
     LIST(Macro *) macros;
-    Paths imported;
+    Strings imported;
     LIST(Span) history;
     Strings retired;           /* the inner aliases of macro calls that a loop has finished with */
     size_t foreign_node_count; /* those that the hidden aliases may need */
