@@ -21,8 +21,9 @@ static bool filter(Operator *op, Worker *worker, size_t input, Vector *rows)
     Arena *arena = &worker->arena;
     uint32_t *kept;
     size_t count;
-    if (!expr_select(&worker->context, op->node->expr, rows, &kept, &count))
-        return false;
+ArenaMark mark = arena_mark(arena);
+if (!expr_select(&worker->context, op->node->expr, rows, &kept, &count)) return false;
+if (count == rows->count) arena_rewind(arena, mark);
     operator_emit(
         op, worker,
         count == rows->count

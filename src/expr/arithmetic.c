@@ -41,8 +41,8 @@ static ALWAYS_INLINE bool int_row(Operation operation, int32_t a, int32_t b, int
         return (*out = (int32_t)wide) != wide;
     }
     /* Doubles divide ints exactly enough, and unlike ints they can do it a vector at a time. */
-    bool is_wild = (b == 0) | ((a == INT32_MIN) & (b == -1));
-    int32_t divisor = is_wild ? 1 : b, quotient = (int32_t)((double)a / divisor);
+    int32_t is_wild = (b == 0) | (((a ^ INT32_MIN) | ~b) == 0);
+    int32_t divisor = (b & (is_wild - 1)) | is_wild, quotient = (int32_t)((double)a / divisor);
     *out = operation == OPERATION_DIVIDE ? quotient : a - quotient * divisor;
     return operation == OPERATION_DIVIDE ? is_wild : b == 0;
 }

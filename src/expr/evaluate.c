@@ -172,6 +172,25 @@ static Vector *apply(Context *context, const Expr *expr, Vector **args, size_t c
     }
 }
 
+/* Frees the steps on the way, so that a long chain of FOREACHs works in memory that is in the cache. */
+static bool evaluate_field(Frame *frame, const Expr *expr, Vector **result)
+{
+    if (expr->kind != EXPR_ARITHMETIC || expr->type->kind > KIND_DOUBLE)
+        return evaluate(frame, expr, result);
+    Arena *arena = frame->context->arena;
+    Vector *copy = vector_new(arena, expr->type->kind, frame->count);
+    ArenaMark mark = arena_mark(arena);
+    size_t remembered = frame->remembered.count;
+    if (!evaluate(frame, expr, result))
+        return false;
+    if (frame->remembered.count == remembered) {
+        vector_put(copy, 0, *result);
+        *result = copy;
+        arena_rewind(arena, mark);
+    }
+    return true;
+}
+
 static bool compute(Frame *frame, const Expr *expr, Vector **result)
 {
     Context *context = frame->context;
@@ -185,7 +204,7 @@ static bool compute(Frame *frame, const Expr *expr, Vector **result)
     }
     Vector **args = NEW_ZEROS(context->arena, Vector *, expr->arg_count);
     for (size_t i = 0; i < expr->arg_count; i++)
-        if (expr->args[i] && !evaluate(frame, expr->args[i], &args[i]))
+        if (expr->args[i] && !(expr->kind == EXPR_TUPLE ? evaluate_field : evaluate)(frame, expr->args[i], &args[i]))
             return false;
     if (expr->kind == EXPR_FIELD) {
         *result = vector_field(context->arena, args[0], expr->index);
@@ -244,9 +263,11 @@ bool expr_select(Context *context, const Expr *condition, Vector *rows, uint32_t
                  size_t *count)
 {
     Vector *test;
+    *selected = NEW_ARRAY(context->arena, uint32_t, rows->count);
+    ArenaMark mark = arena_mark(context->arena);
     if (!expr_evaluate(context, condition, rows, &test))
         return false;
-    *selected = NEW_ARRAY(context->arena, uint32_t, rows->count);
     *count = select_where(context->arena, test, true, *selected);
+    arena_rewind(context->arena, mark);
     return true;
 }
