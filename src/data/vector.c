@@ -123,11 +123,12 @@ size_t select_flagged(const uint8_t *flags, size_t count, uint32_t *rows)
     for (size_t start = 0; start < count; start += 64) {
         uint64_t set = simd_match64((const char *)flags + start, 1) & low_bits(count - start);
         if (set == UINT64_MAX) {
-for (uint32_t i = 0; i < 64; i++) rows[kept + i] = (uint32_t)start + i;
-kept += 64;
-continue;
-}
-if (__builtin_popcountll(set) <= FEW) {
+            for (uint32_t i = 0; i < 64; i++)
+                rows[kept + i] = (uint32_t)start + i;
+            kept += 64;
+            continue;
+        }
+        if (__builtin_popcountll(set) <= FEW) {
             for (; set; set &= set - 1)
                 rows[kept++] = (uint32_t)start + lowest_bit(set);
             continue;

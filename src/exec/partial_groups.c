@@ -189,7 +189,9 @@ static bool review_table(PartialGroups *partial, Worker *worker, Local *local)
     size_t count = local->table.count;
     size_t bytes =
         count * (local->table.entry_bytes + 2 * sizeof(uint64_t)) + local->table.arena.held_bytes;
-    bool is_too_large = bytes > thread_budget(run) && run->budget.used_bytes > run->budget.limit_bytes / 2 && count >= run->settings->batch_rows;
+    bool is_too_large = bytes > thread_budget(run) &&
+                        run->budget.used_bytes > run->budget.limit_bytes / 2 &&
+                        count >= run->settings->batch_rows;
     if ((count < MAX(FIRST_REVIEW, 2 * local->reviewed_count) && !is_too_large) ||
         fits_array(partial, local->dense.range))
         return true;

@@ -21,9 +21,11 @@ static bool filter(Operator *op, Worker *worker, size_t input, Vector *rows)
     Arena *arena = &worker->arena;
     uint32_t *kept;
     size_t count;
-ArenaMark mark = arena_mark(arena);
-if (!expr_select(&worker->context, op->node->expr, rows, &kept, &count)) return false;
-if (count == rows->count) arena_rewind(arena, mark);
+    ArenaMark mark = arena_mark(arena);
+    if (!expr_select(&worker->context, op->node->expr, rows, &kept, &count))
+        return false;
+    if (count == rows->count)
+        arena_rewind(arena, mark);
     operator_emit(
         op, worker,
         count == rows->count

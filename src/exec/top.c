@@ -114,7 +114,8 @@ static bool has_too_many_groups(const Local *local, const Run *run)
     if (groups > ENOUGH_TO_JUDGE && groups > rows / 2)
         groups = rows * rows / (2 * (rows - groups) + 1);
     return groups > 1 &&
-           groups * group_bytes > (double)MIN(MOST_TABLE_BYTES, run->budget.limit_bytes / (4 * pool_size(run->pool)));
+           groups * group_bytes >
+               (double)MIN(MOST_TABLE_BYTES, run->budget.limit_bytes / (4 * pool_size(run->pool)));
 }
 
 static bool drop_losers(Operator *op, Worker *worker, size_t input, Vector *rows)

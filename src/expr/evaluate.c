@@ -172,7 +172,7 @@ static Vector *apply(Context *context, const Expr *expr, Vector **args, size_t c
     }
 }
 
-/* Frees the steps on the way, so that a long chain of FOREACHs works in memory that is in the cache. */
+/* Frees the steps on the way, so that a long chain of FOREACHs stays in the cache. */
 static bool evaluate_field(Frame *frame, const Expr *expr, Vector **result)
 {
     if (expr->kind != EXPR_ARITHMETIC || expr->type->kind > KIND_DOUBLE)
@@ -204,7 +204,8 @@ static bool compute(Frame *frame, const Expr *expr, Vector **result)
     }
     Vector **args = NEW_ZEROS(context->arena, Vector *, expr->arg_count);
     for (size_t i = 0; i < expr->arg_count; i++)
-        if (expr->args[i] && !(expr->kind == EXPR_TUPLE ? evaluate_field : evaluate)(frame, expr->args[i], &args[i]))
+        if (expr->args[i] &&
+            !(expr->kind == EXPR_TUPLE ? evaluate_field : evaluate)(frame, expr->args[i], &args[i]))
             return false;
     if (expr->kind == EXPR_FIELD) {
         *result = vector_field(context->arena, args[0], expr->index);
