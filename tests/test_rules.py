@@ -77,4 +77,4 @@ def test_a_cube_repeats_the_states_of_its_finest_groups(run):
     script = "out = FOREACH (CUBE a BY CUBE(k, x)) GENERATE FLATTEN(group), COUNT_STAR(cube);"
     rows, plan = run("TotalFirst", script)
     assert {"(,,3)", "(a,,2)", "(,2,1)", "(a,3,1)"} < set(rows) and len(rows) == 9
-    assert "TotalFirst" in plan
+    assert plan.count("only COUNT_STAR") == 2

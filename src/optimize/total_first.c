@@ -51,7 +51,7 @@ static void total_first(Graph *graph, Node *node, const Copies *copies)
     const Expr *finest = expr_tuple(arena, dimensions.items, NULL, dimensions.count);
     Aggregation *partial = arena_copy(arena, node->aggregations.items, count * sizeof *partial);
     Field *fields = NEW_ARRAY(arena, Field, 1 + count);
-    fields[0] = (Field){NULL, finest->type};
+    fields[0] = (Field){"group", finest->type};
     for (size_t i = 0; i < count; i++) {
         if (!(partial[i].args = before_copying(arena, copies, partial[i].args)) ||
             (partial[i].filter &&
