@@ -182,3 +182,17 @@ def test_a_pipe_is_read_on_this_machine(trotter):
 def test_what_keeps_a_job_from_starting(trotter, rows, flags, env, message):
     assert message in trotter.error(LOADS + "STORE a INTO 'out';", *flags.split(), env=env)
     assert len(list(trotter.folder.iterdir())) == 3
+
+
+def test_input_output_and_waiting_rows_on_s3(trotter, rows, s3):
+    s3.write("cluster/a.tsv", (trotter.folder / "a.tsv").read_bytes())
+    script = """cd s3://bucket/cluster
+                a = LOAD 'a.tsv' AS (n:long, k:chararray, v:int);
+                m = FOREACH (GROUP a ALL) GENERATE MAX(a.v) AS v;
+                STORE (FOREACH (FILTER a BY v == m.v) GENERATE n) INTO 'out';"""
+    flags = [*FLAGS, "-Dpig.temp.dir=s3://bucket/cluster/temporary"]
+    assert len(jobs(trotter.run(script, *flags, env=ENV | s3.env))) == 2
+    names = s3.files("cluster")
+    assert names[:2] == ["a.tsv", "out/_SUCCESS"]
+    stored = b"".join(s3.read(f"cluster/{name}") for name in names[2:])
+    assert stored.decode().split() == [str(n) for n, _, v in rows if v == 99]

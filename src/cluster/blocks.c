@@ -87,7 +87,7 @@ typedef struct {
     Operator op;
     const RecordLayout *layout;
     Buffer records;
-    InputFile written;
+    const char *path;
     Draft *draft; /* NULL until there is a block */
     int file;
 } Writer;
@@ -103,16 +103,14 @@ static bool write_block(Writer *writer, Worker *worker)
     const End *end = end_of(&writer->op);
     Error *error = &worker->error;
     if (!writer->draft) {
-        writer->written = (InputFile){
-            path_join(end->arena, end->part->folder, unique_name(end->arena)), .regular = true};
-        if (!(writer->draft = draft_start_file(writer->written.path, error)) ||
+        writer->path = path_join(end->arena, end->part->folder, unique_name(end->arena));
+        if (!(writer->draft = draft_start_file(writer->path, error)) ||
             (writer->file = draft_open_file(writer->draft, DRAFT_FILE, error)) < 0)
             return false;
     }
     Str block = records_pack(&worker->arena, buffer_str(&writer->records), 0);
     writer->records.size = 0;
-    writer->written.size += block.size;
-    return file_write(writer->file, writer->written.path, block, error) &&
+    return file_write(writer->file, writer->path, block, error) &&
            draft_send(writer->draft, DRAFT_FILE, error);
 }
 
@@ -129,16 +127,20 @@ static bool finish_writing(Operator *op, Worker *worker, size_t input)
 {
     Writer *writer = (Writer *)op;
     const End *end = end_of(op);
+    Error *error = &worker->error;
     if (writer->records.size && !write_block(writer, worker))
         return false;
     if (!writer->draft)
         return true;
     int file = writer->file;
     writer->file = -1;
-    LIST_ADD(end->arena, end->outcome->written, writer->written);
-    return (close(file) == 0 ||
-            error_system(&worker->error, "cannot write to %s", writer->written.path)) &&
-           draft_publish(writer->draft, false, &worker->error);
+    FileStatus status; /* has the version that a remote file is read by */
+    if ((close(file) != 0 && !error_system(error, "cannot write to %s", writer->path)) ||
+        !draft_publish(writer->draft, false, error) ||
+        !path_find(end->arena, writer->path, &status, error))
+        return false;
+    LIST_ADD(end->arena, end->outcome->written, status.file);
+    return true;
 }
 
 static void release_writer(Operator *op)

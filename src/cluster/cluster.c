@@ -203,11 +203,10 @@ static void forget_kept(Cluster *cluster)
 
 static void remember_kept(Cluster *cluster, const Node *keep, const InputFiles *files)
 {
-    KeptFiles kept = {keep->kept};
-    for (size_t i = 0; i < files->count; i++)
-        LIST_ADD(&cluster->arena, kept.files,
-                 (InputFile){str_to_c(&cluster->arena, str_of(files->items[i].path)),
-                             files->items[i].size, true});
+    Buffer copy = {0};
+    put_files(&copy, files);
+    Message in = {buffer_finish(&copy, &cluster->arena)};
+    KeptFiles kept = {keep->kept, get_files(&cluster->arena, &in)};
     LIST_ADD(&cluster->arena, cluster->kept, kept);
 }
 
