@@ -149,9 +149,12 @@ def test_a_bag_larger_than_the_budget_and_its_ceiling(trotter):
     script = """t = LOAD 'wide' AS (id:int, text:chararray);
         STORE (FOREACH (GROUP t ALL) GENERATE t) INTO 'out';"""
 
-    def limit_data():  # which does not count mapped files
-        resource.setrlimit(resource.RLIMIT_DATA, (150 << 20, 150 << 20))
+    def limit_data():  # which counts the threads' stacks, but not mapped files
+        resource.setrlimit(resource.RLIMIT_DATA, (220 << 20, 220 << 20))
 
+    assert "refused" in trotter.error(
+        script, "-memory", "9g", "-threads", "2", preexec_fn=limit_data
+    )
     trotter.lines(script, "-memory", "8m", "-threads", "2", preexec_fn=limit_data)
     assert trotter.stored("out") == ["{" + ",".join(f"({i},{line})" for i in range(100_000)) + "}"]
 

@@ -96,7 +96,7 @@ static void plan_again(Follower *follower, const Statement *statement, Nodes *bo
     if (statement->kind == STATEMENT_IF || statement->kind == STATEMENT_WHILE) {
         Scope scope = scope_new(planner, NULL, error);
         const Expr *condition = bind_condition(&scope, statement->condition);
-        ok = condition && plan_test(planner, statement->span, condition);
+        ok = condition && plan_test(planner, statement->span, bind_constant(&scope, condition));
     } else if (statement->kind == STATEMENT_STORE || statement->kind == STATEMENT_DUMP) {
         ok = plan_output(planner, statement, error);
     } else {

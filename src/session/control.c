@@ -155,7 +155,8 @@ static bool run_for(Session *session, Frame *frame, Loop *loop)
 const Expr *bind_test(Session *session, const Statement *statement)
 {
     Scope scope = scope_new(&session->planner, NULL, &session->error);
-    return bind_condition(&scope, statement->condition);
+    const Expr *condition = bind_condition(&scope, statement->condition);
+    return condition ? bind_constant(&scope, condition) : NULL;
 }
 
 typedef enum { TEST_FAILED, TEST_UNDECIDED, TEST_FALSE, TEST_TRUE } Verdict;
