@@ -1,7 +1,7 @@
 """Seeded random scripts over small random tables, whose results do not depend on the plan.
 
-Run on its own for a long search: python tests/random_scripts.py FIRST_SEED COUNT. Each script is then
-compared with its unoptimized run, and every tenth in the other ways too.
+Run on its own for a long search: python tests/random_scripts.py FIRST_SEED COUNT
+Each script is then compared with its unoptimized run, and every tenth in the other ways too.
 """
 
 import random
