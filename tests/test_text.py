@@ -150,11 +150,13 @@ def test_deep_backtracking_gives_the_answer_or_an_error(trotter):
 )
 def test_bad_calls_are_refused_before_any_row(trotter, call, message):
     trotter.write("in", "")
-    assert message in trotter.error(f"""
+    script = f"""
         DEFINE Unknown InvokeForString('java.lang.System.getenv', 'String');
         DEFINE Mistyped InvokeForString('java.lang.Integer.parseInt', 'String');
         rows = FOREACH (LOAD 'in' AS (s:chararray)) GENERATE {call};
-        DUMP rows;""")
+        DUMP rows;"""
+    without_jars = {"PIG_HOME": str(trotter.folder)}
+    assert message in trotter.error(script, env=without_jars)
 
 
 def test_searching_and_case_agree_with_python(trotter):
