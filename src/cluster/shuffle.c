@@ -4,6 +4,7 @@
 #include "cluster/ends.h"
 
 #include "exec/partial_groups.h"
+#include "exec/sorted_rows.h"
 
 enum { MOST_BLOCK_BYTES = 1 << 20, LEAST_BLOCK_BYTES = 16 << 10, BUFFERED_BYTES = 128 << 20 };
 
@@ -93,23 +94,9 @@ static bool send_blocks(Sender *sender, Worker *worker, size_t least_bytes, size
     return true;
 }
 
-/* How many of the keys are less than `key`. */
-static size_t place_among(const Texts *keys, Str key)
-{
-    size_t low = 0, high = keys->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (str_compare(keys->items[middle], key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool is_hot(const Route *route, const Key *key)
 {
-    size_t place = place_among(&route->keys, key_bytes(key));
+    size_t place = sorted_keys_below(route->keys.items, route->keys.count, key_bytes(key));
     return place < route->keys.count && str_equal(route->keys.items[place], key_bytes(key));
 }
 
@@ -124,7 +111,8 @@ static uint32_t *choose_reducers(Sender *sender, Arena *arena, const Key *keys, 
             reducers[i] = (uint32_t)(place * route->reducer_count / route->task_count);
     } else if (route->kind == ROUTE_RANGE) {
         for (size_t i = 0; i < count; i++)
-            reducers[i] = (uint32_t)place_among(&route->keys, key_bytes(&keys[i]));
+            reducers[i] = (uint32_t)sorted_keys_below(route->keys.items, route->keys.count,
+                                                      key_bytes(&keys[i]));
     } else {
         const uint64_t *hashes = keys_hash(arena, keys, count);
         for (size_t i = 0; i < count; i++)

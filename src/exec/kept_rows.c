@@ -3,7 +3,6 @@
 #include "exec/holder.h"
 
 struct KeptRows {
-
     RowStore *store;
     Arena arena;
     Blocks blocks;
@@ -21,7 +20,6 @@ void kept_rows_free(KeptRows *kept)
         return;
     row_store_free(kept->store);
     columns_free(&kept->columns);
-
     arena_free(&kept->arena);
     memory_free(NULL, kept, sizeof *kept);
 }

@@ -99,8 +99,9 @@ Entries entries_apart(Arena *arena, Key *const *entries, size_t count)
 }
 
 static bool add_to_partitions(PartialGroups *partial, Worker *worker, size_t store,
-                              const Vector *rows, const Key *keys, const uint64_t *hashes)
+                              const Vector *rows, const Key *keys)
 {
+    const uint64_t *hashes = keys_hash(&worker->arena, keys, rows->count);
     uint8_t *partitions = NEW_ARRAY(&worker->arena, uint8_t, rows->count);
     for (size_t i = 0; i < rows->count; i++)
         partitions[i] = (uint8_t)(hashes[i] >> 56);
@@ -113,8 +114,7 @@ static bool flush_entries(PartialGroups *partial, Worker *worker, Entries entrie
     Vector *saved;
     return !count ||
            (aggregator_save(partial->aggregator, &worker->context, entries.states, count, &saved) &&
-            add_to_partitions(partial, worker, partial->store_count - 1, saved, entries.keys,
-                              keys_hash(&worker->arena, entries.keys, count)));
+            add_to_partitions(partial, worker, partial->store_count - 1, saved, entries.keys));
 }
 
 static bool flush_array(PartialGroups *partial, Worker *worker, const DenseGroups *dense)
@@ -171,8 +171,7 @@ bool partial_groups_import(PartialGroups *partial, Worker *worker, size_t store,
     Arena *arena = &worker->arena;
     const Key *keys = keys_of_records(arena, records, count);
     return add_to_partitions(partial, worker, store,
-                             records_read(arena, partial->layouts[store], records, count), keys,
-                             keys_hash(arena, keys, count));
+                             records_read(arena, partial->layouts[store], records, count), keys);
 }
 
 /* Nothing is flushed while this holds. */
@@ -256,8 +255,7 @@ bool partial_groups_add(PartialGroups *partial, Worker *worker, size_t input, Ve
         local->bypass_left -= MIN(count, local->bypass_left);
         const Key *keys =
             keys_encode(arena, parts->children, parts->child_count, count, NULL, source->null_tag);
-        return add_to_partitions(partial, worker, input, inputs, keys,
-                                 keys_hash(arena, keys, count));
+        return add_to_partitions(partial, worker, input, inputs, keys);
     }
     if (is_one_group || !few_groups_insert(&local->few[input], &local->table, arena, parts,
                                            source->null_tag, groups))

@@ -47,14 +47,7 @@ static void partition_by_range(const void *rule, Arena *arena, const Key *keys, 
 {
     const Ranges *ranges = rule;
     for (size_t i = 0; i < count; i++) {
-        size_t low = 0, high = ranges->count;
-        while (low < high) {
-            size_t middle = (low + high) / 2;
-            if (str_compare(ranges->bounds[middle], key_bytes(&keys[i])) < 0)
-                low = middle + 1;
-            else
-                high = middle;
-        }
+        size_t low = sorted_keys_below(ranges->bounds, ranges->count, key_bytes(&keys[i]));
         partitions[i] = (uint8_t)(2 * low + (low < ranges->count &&
                                              str_equal(ranges->bounds[low], key_bytes(&keys[i]))));
     }

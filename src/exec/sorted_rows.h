@@ -14,6 +14,20 @@ typedef struct {
     Stretch stretch;
 } SortedRange;
 
+/* How many of some sorted keys are less than `key`. */
+static inline size_t sorted_keys_below(const Str *keys, size_t count, Str key)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (str_compare(keys[middle], key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 RowStore *sorted_rows_store(Run *run);
 /* Returns whether to go on. */
 typedef bool SortedVisit(Operator *op, const SortedRange *range);
